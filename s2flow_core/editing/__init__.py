@@ -1,0 +1,1 @@
+"""From a face to a portrait, and from an edit to pixels."""

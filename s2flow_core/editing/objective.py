@@ -1,0 +1,66 @@
+"""What a good edit is. Training the flow and refining one edit minimise the same thing."""
+
+import torch
+from torch import Tensor
+
+from ..labels import EYES, FEATURES, Label
+from ..nets.layers import any_of, grow, mean_under, one_hot, resize
+from ..nets.readout import LABEL_SIDE, Sketch
+
+_HALO = 4  # in label pixels: how far around a stroke the face may give way
+_KEEPS_COLOUR = (Label.HAIR, Label.SKIN, Label.LOWER_LIP)
+
+
+def _coarse(region: Tensor) -> Tensor:
+    return resize(region[:, None].float(), LABEL_SIDE)
+
+
+def _total(x: Tensor) -> Tensor:
+    return x.sum(dim=(1, 2, 3))
+
+
+class EditObjective:
+    """Scores sketches against N×H×W masks `before` and `after`, and the unedited `picture`."""
+
+    def __init__(self, before: Tensor, after: Tensor, picture: Tensor) -> None:
+        self.picture = resize(picture, LABEL_SIDE)
+        self._before = resize(one_hot(before), LABEL_SIDE)
+        self._after = resize(one_hot(after), LABEL_SIDE)
+        self._painted = _coarse(before != after)
+        near = grow((self._painted > 0).float(), _HALO)
+        self.away = 1 - near
+        self._halo = near - self._painted
+        # Lenses are clear unless the eyes were painted over.
+        eyes_kept = _total(_coarse(any_of(after, EYES))) > 0.5 * _total(_coarse(any_of(before, EYES)))
+        lenses = _coarse((after == Label.GLASSES) & (before != Label.GLASSES))
+        self._see_through = -grow(-lenses, 1) * eyes_kept[:, None, None, None]
+        self._features = grow(_coarse(any_of(after, FEATURES)), 1)
+
+    def __call__(self, sketch: Sketch) -> dict[str, Tensor]:
+        log_odds = sketch.logits.log_softmax(dim=1)
+        surprise = -(log_odds * self._after).sum(dim=1, keepdim=True)
+        # Beside a rough stroke some labels cannot hold (a mouth needs lips), so their cost is capped.
+        tolerant = -((-surprise).exp() + 0.03).log()
+        stroke_area = _total(self._painted) + 12
+        stroke = _total(surprise * self._painted + 0.35 * tolerant * self._halo) / stroke_area
+        rest = (tolerant * self.away * (1 + 4 * self._features)).mean()
+
+        picture = resize(sketch.picture, LABEL_SIDE)
+        error = (picture - self.picture).square().mean(dim=1, keepdim=True)
+        through = _total(error * self._see_through) / (_total(self._see_through) + 50)
+        return {
+            "semantic": stroke.mean() + 2 * rest,
+            "image": 15 * (error * (self.away + 0.3 * self._halo)).mean() + 4 * through.mean(),
+            "colour": 4 * self._colour_shift(picture, log_odds.detach().exp()),
+        }
+
+    def _colour_shift(self, picture: Tensor, odds: Tensor) -> Tensor:
+        """New hair, skin and lips should be the colour of the old."""
+        shifts = []
+        for label in _KEEPS_COLOUR:
+            old = self._before[:, label, None]
+            new = self._after[:, label, None] * self._painted * odds[:, label, None]
+            shift = (mean_under(picture, new) - mean_under(self.picture, old)).square().mean(dim=1)
+            enough = torch.minimum(_total(old), _total(new))
+            shifts.append((shift * enough / (enough + 60)).mean())
+        return torch.stack(shifts).sum()

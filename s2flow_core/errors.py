@@ -1,0 +1,21 @@
+"""Errors that a user can act on. Each message is one line that names the cause."""
+
+
+class S2FlowError(Exception):
+    """Base of every error that is meant to be shown as it is."""
+
+
+class FileError(S2FlowError):
+    """A file cannot be read or written."""
+
+
+class NoFaceError(S2FlowError):
+    """The photo has no face, or not the one asked for."""
+
+
+class EditError(S2FlowError, ValueError):
+    """A mask, slider or option is not valid."""
+
+
+class ModelError(S2FlowError):
+    """A model cannot be found, fetched or loaded, or its device is missing."""

@@ -1,0 +1,1 @@
+"""Measurements of edit quality: `python -m s2flow_core.evaluate`."""

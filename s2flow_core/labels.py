@@ -1,0 +1,69 @@
+"""The 19 mask labels, in CelebAMask-HQ's order. Left and right are the subject's."""
+
+from enum import IntEnum
+
+import numpy as np
+
+MASK_SIDE = 512
+
+
+class Label(IntEnum):
+    BACKGROUND = 0
+    SKIN = 1
+    NOSE = 2
+    GLASSES = 3
+    LEFT_EYE = 4
+    RIGHT_EYE = 5
+    LEFT_BROW = 6
+    RIGHT_BROW = 7
+    LEFT_EAR = 8
+    RIGHT_EAR = 9
+    MOUTH = 10
+    UPPER_LIP = 11
+    LOWER_LIP = 12
+    HAIR = 13
+    HAT = 14
+    EARRING = 15
+    NECKLACE = 16
+    NECK = 17
+    CLOTHES = 18
+
+
+LABEL_COUNT = len(Label)
+
+EYES = (Label.LEFT_EYE, Label.RIGHT_EYE)
+BROWS = (Label.LEFT_BROW, Label.RIGHT_BROW)
+EARS = (Label.LEFT_EAR, Label.RIGHT_EAR)
+LIPS_AND_MOUTH = (Label.MOUTH, Label.UPPER_LIP, Label.LOWER_LIP)
+FEATURES = (Label.NOSE, *EYES, *BROWS, *LIPS_AND_MOUTH)
+FACE = (Label.SKIN, Label.GLASSES, *FEATURES)
+
+_PAIRS = dict((EYES, BROWS, EARS))
+_OTHER_SIDE = _PAIRS | {right: left for left, right in _PAIRS.items()}
+MIRRORED = np.array([_OTHER_SIDE.get(label, label) for label in Label], np.uint8)
+
+# CelebAMask-HQ's own colours, which other tools for these masks expect.
+PALETTE = np.array(
+    [
+        (0, 0, 0),
+        (204, 0, 0),
+        (76, 153, 0),
+        (204, 204, 0),
+        (51, 51, 255),
+        (204, 0, 204),
+        (0, 255, 255),
+        (51, 255, 255),
+        (102, 51, 0),
+        (255, 0, 0),
+        (102, 204, 0),
+        (255, 255, 0),
+        (0, 0, 153),
+        (0, 0, 204),
+        (255, 51, 153),
+        (0, 204, 204),
+        (0, 51, 0),
+        (255, 153, 51),
+        (0, 204, 0),
+    ],
+    np.uint8,
+)

@@ -1,0 +1,92 @@
+"""S²-Flow: a conditional continuous normalizing flow between W and a style space.
+
+    encode:  w → conditional Gaussian → integrate the field from 0 to 1 → style
+    decode:  the same backwards, under another mask's code
+"""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torchdiffeq import odeint
+
+from .embedder import CODE_SIZE, Embedder
+from .mobile_stylegan import LATENT_SIZE
+
+Velocity = Callable[[Tensor, Tensor], Tensor]
+
+SOLVER_STEPS = 4  # the field is smooth, so fixed Runge-Kutta steps invert it
+
+
+class ConcatSquash(nn.Module):
+    """A linear layer, gated and shifted by time and the mask's code."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.linear = nn.Linear(LATENT_SIZE, LATENT_SIZE)
+        self.from_code = nn.Linear(CODE_SIZE, 2 * LATENT_SIZE)
+        self.from_time = nn.Parameter(torch.zeros(2 * LATENT_SIZE))
+
+    def forward(self, time: Tensor, x: Tensor, condition: Tensor) -> Tensor:
+        gate, shift = condition.addcmul(time, self.from_time).chunk(2, dim=1)
+        return shift.addcmul(self.linear(x), gate.sigmoid())
+
+
+class Flow(nn.Module):
+    mean_w: Tensor
+    spread: Tensor  # the upper Cholesky factor of the covariance of w given the mask
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.embedder = Embedder()
+        self.expected = nn.Linear(CODE_SIZE, LATENT_SIZE)
+        self.layers = nn.ModuleList(layers := [ConcatSquash() for _ in range(3)])
+        self._layers = layers
+        for parameter in layers[-1].parameters():
+            nn.init.zeros_(parameter)  # a still field: training starts from the Gaussian
+        self.register_buffer("mean_w", torch.zeros(LATENT_SIZE))
+        self.register_buffer("spread", torch.eye(LATENT_SIZE))
+
+    def encode(self, w: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
+        """The style of N×512 latents whose masks have this code."""
+        return _integrate(self._velocity(code), self._standardise(w, code), 0, 1, steps)[-1]
+
+    def decode(self, style: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
+        """The latents with this style and this mask code."""
+        x = _integrate(self._velocity(code), style, 1, 0, steps)[-1]
+        return self.mean_w + (x + self.expected(code)) @ self.spread
+
+    def encode_with_likelihood(self, w: Tensor, code: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+        """The style, and -log p(w | mask) per dimension, less a constant."""
+        velocity = self._velocity(code)
+        probe = torch.randn_like(w).sign()  # Hutchinson's estimate of the divergence
+
+        def with_divergence(time: Tensor, state: Tensor) -> Tensor:
+            x = state[:, :-1]
+            change = velocity(time, x)
+            (pulled,) = torch.autograd.grad(change, x, probe, create_graph=True)
+            return torch.cat([change, (pulled * probe).sum(dim=1, keepdim=True)], dim=1)
+
+        start = nn.functional.pad(self._standardise(w, code), (0, 1))
+        end = _integrate(with_divergence, start, 0, 1, steps)[-1]
+        style, log_determinant = end[:, :-1], end[:, -1]
+        return style, style.square().mean(dim=1) / 2 - log_determinant / LATENT_SIZE
+
+    def _standardise(self, w: Tensor, code: Tensor) -> Tensor:
+        return torch.linalg.solve_triangular(
+            self.spread, w - self.mean_w, upper=True, left=False
+        ) - self.expected(code)
+
+    def _velocity(self, code: Tensor) -> Velocity:
+        conditions = [layer.from_code(code) for layer in self._layers]
+
+        def velocity(time: Tensor, x: Tensor) -> Tensor:
+            for layer, condition in zip(self._layers[:-1], conditions, strict=False):
+                x = layer(time, x, condition).tanh()
+            return self._layers[-1](time, x, conditions[-1])
+
+        return velocity
+
+
+def _integrate(velocity: Velocity, x: Tensor, start: float, end: float, steps: int) -> Tensor:
+    return odeint(velocity, x, torch.linspace(start, end, steps + 1, device=x.device), method="rk4")

@@ -1,0 +1,1 @@
+"""Reading and writing photos and masks, and finding the faces in them."""

@@ -1,0 +1,1 @@
+"""Training for the compact model set: `python -m s2flow_core.train`."""

@@ -1,0 +1,63 @@
+"""The encoder stage: reconstruct photos through the readout while staying near W, as e4e does."""
+
+import torch
+import torch.nn.functional as F
+
+from ..labels import MASK_SIDE
+from ..nets.encoder import ENCODER_SIDE, Encoder
+from ..nets.layers import from_bytes, resize
+from ..nets.mobile_stylegan import as_rows
+from ..nets.parser import Parser
+from ..nets.readout import LABEL_SIDE, Readout
+from .augment import chance, degrade, recolour
+from .data import list_photos, read_photos
+from .latents import sample_w
+from .pretrained import Perceptual, start_from_imagenet
+from .run import Losses, Run
+
+_FACE_BOX = (..., slice(72, 232), slice(48, 208))
+
+
+def train_encoder(run: Run) -> None:
+    generator, readout, parser = run.generator, run.load(Readout), run.load(Parser)
+    perceptual = run.place(Perceptual())
+    encoder = Encoder()
+    start_from_imagenet(encoder.trunk)
+    encoder = run.place(encoder)
+    batch = run.preset.encoder.batch
+    photos = None
+    if run.photos:
+        photos = read_photos(list_photos(run.photos), ENCODER_SIDE).to(run.device)
+    else:
+        print("encoder: no --photos folder, so it learns from generated faces alone.")
+    generated = batch if photos is None else batch // 2
+
+    def losses(_: float) -> Losses:
+        w = sample_w(generator, generated)
+        with torch.no_grad(), run.mixed_precision():
+            logits, target = readout.sketch(generator, as_rows(w))
+            if photos is not None:
+                real = from_bytes(photos[torch.randint(len(photos), (batch - generated,))])
+                real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.6)
+                logits = torch.cat([logits, parser(resize(real, MASK_SIDE)).float()])
+                target = torch.cat([target, real])
+        with run.mixed_precision():
+            whitened = encoder(degrade(target))
+        latent = generator.unwhiten(whitened)
+        with run.mixed_precision():
+            sketch = readout.sketch(generator, latent)
+            whole = perceptual(resize(sketch.picture, LABEL_SIDE), resize(target, LABEL_SIDE))
+            face = perceptual(sketch.picture[_FACE_BOX], target[_FACE_BOX])
+        base = whitened[:, :1]
+        return {
+            "pixels": 2 * F.l1_loss(sketch.picture, target),
+            "perceptual": whole + face,
+            "labels": 0.5 * F.cross_entropy(sketch.logits, logits.softmax(dim=1)),
+            "latent": 0.5 * F.mse_loss(base[:generated, 0], generator.whiten(w)),
+            "offsets": 0.3 * (whitened - base).square().mean(),
+            "prior": 0.05 * base[generated:].square().sum() / base.numel(),
+        }
+
+    optimiser = torch.optim.AdamW(encoder.parameters(), 1.5e-3, weight_decay=0.03, fused=True)
+    run.optimise("encoder", encoder, optimiser, losses, run.preset.encoder)
+    run.save(encoder)

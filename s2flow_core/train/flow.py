@@ -1,0 +1,129 @@
+"""The flow stage: a conditional Gaussian, then the paper's four losses on its curriculum."""
+
+import random
+from collections.abc import Callable
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..editing.objective import EditObjective
+from ..models.weight_files import save_network
+from ..nets.embedder import CODE_SIZE, EMBEDDER_SIDE
+from ..nets.flow import Flow
+from ..nets.layers import labels_of, resize
+from ..nets.mobile_stylegan import LATENT_SIZE, as_rows
+from ..nets.readout import LABEL_SIDE, Readout
+from . import strokes
+from .dataset import load_dataset
+from .latents import sample_w
+from .pretrained import Perceptual
+from .run import Losses, Run
+from .swaps import Donors
+
+GAUSSIAN_FILE = "flow-gaussian.safetensors"
+
+_EMBEDDER_TIME_SHARE = 0.06
+_TRAINING_SOLVER_STEPS = 2
+_KINDS_PER_BATCH = 8
+# The curriculum, by progress: likelihood alone, near swaps, then far swaps and rough strokes.
+_NEAR_SWAPS_FROM, _FAR_SWAPS_FROM = 0.02, 0.08
+_NEAR, _FAR = 8, 400
+
+
+def train_flow(run: Run) -> None:
+    generator, readout, perceptual = run.generator, run.load(Readout), run.place(Perceptual())
+    flow = run.place(Flow())
+    known_w, known_masks = load_dataset(run)
+    _start_from_gaussian(run, flow, known_w, known_masks)
+    save_network(flow, run.work / GAUSSIAN_FILE)
+    donors = Donors(known_masks)
+
+    def losses(progress: float) -> Losses:
+        w = sample_w(generator, run.preset.flow.batch)  # fresh each step: nothing to overfit
+        with torch.no_grad(), run.mixed_precision():
+            original = readout.sketch(generator, as_rows(w))
+        masks = labels_of(original.logits, EMBEDDER_SIDE)
+        edited = _edit(masks, donors, hard=progress >= _FAR_SWAPS_FROM)
+        with run.mixed_precision():
+            code, edited_code = flow.embedder(torch.cat([masks, edited])).chunk(2)
+        style, surprise = flow.encode_with_likelihood(w, code, _TRAINING_SOLVER_STEPS)
+        result = {"likelihood": surprise.mean()}
+        if progress < _NEAR_SWAPS_FROM:
+            return result
+
+        edited_w = flow.decode(style, edited_code, _TRAINING_SOLVER_STEPS)
+        objective = EditObjective(masks, edited, original.picture)
+        with run.mixed_precision():
+            sketch = readout.sketch(generator, as_rows(edited_w))
+            outside = objective.picture.lerp(resize(sketch.picture, LABEL_SIDE), objective.away)
+            result["perceptual"] = 1.5 * perceptual(outside, objective.picture)
+        # Far from W the readout can be fooled, and the generator's faces fall apart.
+        result["stride"] = 0.3 * ((edited_w - w) @ generator.whitening).square().mean()
+        return result | objective(sketch)
+
+    optimiser = torch.optim.AdamW(flow.parameters(), 5e-4, (0.9, 0.98), fused=True)
+    run.optimise("flow", flow, optimiser, losses, run.preset.flow, 1 - _EMBEDDER_TIME_SHARE)
+    run.save(flow)
+
+
+def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
+    donors.nearest = _FAR if hard else _NEAR
+    kinds: dict[Callable[[Tensor], Tensor], float] = {
+        donors.mouth: 3,
+        donors.glasses: 2.5,
+        donors.hair: 2,
+        donors.brows: 1,
+        donors.nose: 1,
+        donors.eyes: 1,
+        donors.everything: 1,
+        donors.hat: 0.3,
+    }
+    if hard:
+        kinds |= {
+            strokes.smile: 4,
+            strokes.brows: 2.5,
+            strokes.glasses: 2.5,
+            strokes.fringe: 2,
+            strokes.more_hair: 1,
+            strokes.less_hair: 1,
+            strokes.push: 1,
+        }
+    *firsts, second = random.choices(list(kinds), list(kinds.values()), k=_KINDS_PER_BATCH + 1)
+    parts = masks.chunk(_KINDS_PER_BATCH)
+    edited = torch.cat([kind(part) for kind, part in zip(firsts, parts, strict=False)])
+    edited[::5] = second(edited[::5])  # people make several changes at once
+    return edited
+
+
+def _start_from_gaussian(run: Run, flow: Flow, w: Tensor, masks: Tensor) -> None:
+    """Teach the embedder to predict w, then solve for the Gaussian on faces it has not seen."""
+    generator, seen = run.generator, 3 * len(w) // 4
+    whitened = generator.whiten(w)
+    predictor = run.place(nn.Sequential(flow.embedder, nn.Linear(CODE_SIZE, LATENT_SIZE)))
+
+    def losses(_: float) -> Losses:
+        chosen = torch.randint(seen, (run.preset.embedder.batch,), device=w.device)
+        with run.mixed_precision():
+            return {"error": 10 * F.mse_loss(predictor(masks[chosen]).float(), whitened[chosen])}
+
+    optimiser = torch.optim.AdamW(predictor.parameters(), 1e-3, weight_decay=0.05, fused=True)
+    run.optimise(
+        "flow-embedder", predictor, optimiser, losses, run.preset.embedder, _EMBEDDER_TIME_SHARE
+    )
+    with torch.no_grad():
+        unseen = masks[seen:]
+        codes = torch.cat([flow.embedder(unseen[p]) for p in run.batches(len(unseen), "embedding")])
+        centre, scale = codes.mean(dim=0), codes.std()
+        flow.embedder.to_code.bias.sub_(centre).div_(scale)
+        flow.embedder.to_code.weight.div_(scale)
+        x, y = ((codes - centre) / scale).double(), (w[seen:] - generator.mean_w).double()
+        ridge = 0.02 * len(x) * torch.eye(CODE_SIZE, device=x.device)
+        slope = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
+        # A little of W's own covariance keeps a small dataset's estimate invertible.
+        floor = 0.02 * (generator.spread @ generator.spread).double()
+        spread = torch.linalg.cholesky((y - x @ slope).T.cov() + floor, upper=True)
+        flow.mean_w.copy_(generator.mean_w)
+        flow.spread.copy_(spread)
+        flow.expected.weight.copy_((slope @ spread.inverse()).T)
+        flow.expected.bias.zero_()
