@@ -1,0 +1,32 @@
+"""S²-Flow: edit a portrait by repainting its mask and moving sliders."""
+
+from typing import TYPE_CHECKING
+
+from .editing.edit import Edit
+from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
+from .labels import Label
+from .style import SLIDERS
+
+if TYPE_CHECKING:
+    from .editing.editor import Editor
+
+__all__ = [
+    "SLIDERS",
+    "Edit",
+    "EditError",
+    "Editor",
+    "FileError",
+    "Label",
+    "ModelError",
+    "NoFaceError",
+    "S2FlowError",
+]
+
+
+def __getattr__(name: str) -> type:
+    """Torch takes seconds to import, which the window and `--help` should not wait for."""
+    if name == "Editor":
+        from .editing.editor import Editor
+
+        return Editor
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from ..labels import EYES, FEATURES, Label
+from ..labels import BROWS, EYES, FEATURES, Label
 from ..nets.layers import any_of, grow, mean_under, one_hot, resize
 from ..nets.readout import LABEL_SIDE, Sketch
 
 _HALO = 4  # in label pixels: how far around a stroke the face may give way
-_KEEPS_COLOUR = (Label.HAIR, Label.SKIN, Label.LOWER_LIP)
+_KEEPS_COLOUR = (Label.HAIR, Label.SKIN, Label.UPPER_LIP, Label.LOWER_LIP)
 
 
 def _coarse(region: Tensor) -> Tensor:
@@ -30,10 +30,14 @@ class EditObjective:
         near = grow((self._painted > 0).float(), _HALO)
         self.away = 1 - near
         self._halo = near - self._painted
-        # Lenses are clear unless the eyes were painted over.
-        eyes_kept = _total(_coarse(any_of(after, EYES))) > 0.5 * _total(_coarse(any_of(before, EYES)))
-        lenses = _coarse((after == Label.GLASSES) & (before != Label.GLASSES))
-        self._see_through = -grow(-lenses, 1) * eyes_kept[:, None, None, None]
+        # New glasses have dark rims and clear lenses, or dark ones if the eyes were painted over.
+        old_eyes, new_eyes = (_coarse(any_of(masks, EYES)) for masks in (before, after))
+        covered = (_total(new_eyes) < 0.4 * _total(old_eyes))[:, None, None, None]
+        glasses = _coarse(any_of(after, [Label.GLASSES]) & (before != after))
+        self._glasses = torch.maximum(glasses, new_eyes * grow(glasses, 2))
+        inner = -grow(-torch.maximum(self._glasses, _coarse(any_of(after, BROWS))), 1)
+        darkness = torch.where(covered, 0.85, 0.45 * (1 - inner))
+        self._through_glasses = self.picture - darkness * (self.picture + 1)
         self._features = grow(_coarse(any_of(after, FEATURES)), 1)
 
     def __call__(self, sketch: Sketch) -> dict[str, Tensor]:
@@ -47,20 +51,21 @@ class EditObjective:
 
         picture = resize(sketch.picture, LABEL_SIDE)
         error = (picture - self.picture).square().mean(dim=1, keepdim=True)
-        through = _total(error * self._see_through) / (_total(self._see_through) + 50)
+        lens_error = (picture - self._through_glasses).square().mean(dim=1, keepdim=True)
+        through = _total(lens_error * self._glasses) / (_total(self._glasses) + 50)
         return {
             "semantic": stroke.mean() + 2 * rest,
-            "image": 15 * (error * (self.away + 0.3 * self._halo)).mean() + 4 * through.mean(),
-            "colour": 4 * self._colour_shift(picture, log_odds.detach().exp()),
+            "image": 15 * (error * (self.away + 0.2 * self._halo)).mean() + 5 * through.mean(),
+            "colour": 12 * self._colour_shift(picture, log_odds.detach().exp()),
         }
 
     def _colour_shift(self, picture: Tensor, odds: Tensor) -> Tensor:
         """New hair, skin and lips should be the colour of the old."""
         shifts = []
-        for label in _KEEPS_COLOUR:
+        for label in map(int, _KEEPS_COLOUR):
             old = self._before[:, label, None]
             new = self._after[:, label, None] * self._painted * odds[:, label, None]
             shift = (mean_under(picture, new) - mean_under(self.picture, old)).square().mean(dim=1)
             enough = torch.minimum(_total(old), _total(new))
-            shifts.append((shift * enough / (enough + 60)).mean())
+            shifts.append((shift * enough / (enough + 12)).mean())
         return torch.stack(shifts).sum()

@@ -87,10 +87,12 @@ def _band_order(channels: int) -> Tensor:
 
 
 def _measure_w(generator: MobileStyleGAN) -> None:
-    """The release stores no mean. A symmetric root is unique, so every machine gets the same."""
+    """The release stores no mean. Trained weights rely on these axes: never change the recipe."""
     z = np.random.RandomState(0).standard_normal((_STATISTICS_SAMPLES, LATENT_SIZE))
     w = generator.map(torch.from_numpy(z).float()).double()
     variances, axes = torch.linalg.eigh(w.T.cov())
     generator.mean_w.copy_(w.mean(dim=0))
-    generator.spread.copy_(axes * variances.sqrt() @ axes.T)
-    generator.whitening.copy_(axes * variances.rsqrt() @ axes.T)
+    # An axis's sign is arbitrary, and differs between linear algebra libraries.
+    signs = axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign()
+    generator.axes.copy_((axes * signs).T.flip(0))
+    generator.deviations.copy_(variances.sqrt().flip(0))

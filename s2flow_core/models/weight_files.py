@@ -47,3 +47,7 @@ def load_network(build: Callable[[], Network], path: Path) -> Network:
     except RuntimeError as error:
         raise ModelError(f"{path} does not hold a {type(network).__name__}'s weights.") from error
     return network.requires_grad_(False).eval()
+
+
+def place(network: Network, device: torch.device) -> Network:
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -34,7 +34,8 @@ class ConcatSquash(nn.Module):
 
 class Flow(nn.Module):
     mean_w: Tensor
-    spread: Tensor  # the upper Cholesky factor of the covariance of w given the mask
+    spread: Tensor  # a square root of the covariance of w given the mask
+    inverse_spread: Tensor
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,6 +47,12 @@ class Flow(nn.Module):
             nn.init.zeros_(parameter)  # a still field: training starts from the Gaussian
         self.register_buffer("mean_w", torch.zeros(LATENT_SIZE))
         self.register_buffer("spread", torch.eye(LATENT_SIZE))
+        self.register_buffer("inverse_spread", torch.eye(LATENT_SIZE), persistent=False)
+        self.register_load_state_dict_post_hook(lambda flow, _: flow.set_spread(flow.spread))
+
+    def set_spread(self, spread: Tensor) -> None:
+        self.spread.copy_(spread)
+        self.inverse_spread.copy_(self.spread.double().inverse())
 
     def encode(self, w: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
         """The style of N×512 latents whose masks have this code."""
@@ -73,9 +80,7 @@ class Flow(nn.Module):
         return style, style.square().mean(dim=1) / 2 - log_determinant / LATENT_SIZE
 
     def _standardise(self, w: Tensor, code: Tensor) -> Tensor:
-        return torch.linalg.solve_triangular(
-            self.spread, w - self.mean_w, upper=True, left=False
-        ) - self.expected(code)
+        return (w - self.mean_w) @ self.inverse_spread - self.expected(code)
 
     def _velocity(self, code: Tensor) -> Velocity:
         conditions = [layer.from_code(code) for layer in self._layers]

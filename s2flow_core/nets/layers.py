@@ -46,7 +46,8 @@ def labels_of(logits: Tensor, side: int) -> Tensor:
 
 
 def any_of(masks: Tensor, labels: Iterable[int]) -> Tensor:
-    return torch.stack([masks == label for label in labels]).any(dim=0)
+    # int(): torch.compile takes comparing a tensor with an enum for a plain False.
+    return torch.stack([masks == int(label) for label in labels]).any(dim=0)
 
 
 def grow(region: Tensor, radius: int) -> Tensor:
@@ -67,3 +68,16 @@ def from_bytes(pixels: Tensor) -> Tensor:
 
 def to_bytes(picture: Tensor) -> Tensor:
     return (picture.float().permute(0, 2, 3, 1) * 127.5 + 128).clamp(0, 255).to(torch.uint8)
+
+
+def feature_distance(ours: list[Tensor], theirs: list[Tensor]) -> Tensor:
+    """Relative L1 between feature maps, pixel by pixel and averaged over patches.
+
+    Pixel by pixel alone, fog scores better than hair whose strands lie a little elsewhere.
+    """
+    distances = []
+    for a, b in zip(ours, theirs, strict=True):
+        difference = a - b
+        by_patch = F.avg_pool2d(difference, max(1, a.shape[-1] // 12)).abs().mean()
+        distances.append((0.5 * difference.abs().mean() + by_patch).float() / b.mean())
+    return torch.stack(distances).mean()

@@ -82,8 +82,8 @@ class MobileStyleGAN(nn.Module):
     """Features are N×H×W×C throughout, so that every 1×1 convolution is one matrix product."""
 
     mean_w: Tensor
-    spread: Tensor  # the symmetric square root of W's covariance
-    whitening: Tensor  # its inverse
+    axes: Tensor  # W's principal axes as unit rows, widest first
+    deviations: Tensor  # W's spread along each
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,8 +98,8 @@ class MobileStyleGAN(nn.Module):
         )
         self.head = ModulatedPointwise(WIDTHS[-1], 12)
         self.register_buffer("mean_w", torch.empty(LATENT_SIZE))
-        self.register_buffer("spread", torch.empty(LATENT_SIZE, LATENT_SIZE))
-        self.register_buffer("whitening", torch.empty(LATENT_SIZE, LATENT_SIZE))
+        self.register_buffer("axes", torch.empty(LATENT_SIZE, LATENT_SIZE))
+        self.register_buffer("deviations", torch.empty(LATENT_SIZE))
 
     def map(self, z: Tensor) -> Tensor:
         """Normal noise to W, untruncated."""
@@ -112,10 +112,19 @@ class MobileStyleGAN(nn.Module):
         return self.mean_w + truncation * (self.map(z) - self.mean_w)
 
     def whiten(self, w: Tensor) -> Tensor:
-        return (w - self.mean_w) @ self.whitening
+        """Unit coordinates along the principal axes.
+
+        A few of these axes make most of the picture. Adam scales each coordinate apart, so it
+        converges far sooner here than in any rotated basis.
+        """
+        return (w - self.mean_w) @ self.axes.T / self.deviations
 
     def unwhiten(self, x: Tensor) -> Tensor:
-        return self.mean_w + x @ self.spread
+        return self.mean_w + self.offset(x)
+
+    def offset(self, x: Tensor) -> Tensor:
+        """The step in W for a step in whitened coordinates."""
+        return (x * self.deviations) @ self.axes
 
     def features(self, latent: Tensor) -> Tensor:
         """The 64 px features, styled for the block that follows them."""

@@ -53,7 +53,7 @@ class Readout(nn.Module):
     ) -> Sketch:
         """Right for latents whose rows from 9 on are equal, as all of this model set's are."""
         features = generator.features(latent) if features is None else features
-        return self(features, generator.whiten(latent[:, SHAPE_ROWS]))
+        return self(features, generator.whiten(latent[:, SHAPE_ROWS]) @ generator.axes)
 
 
 def _styled(x: Tensor, style: Tensor) -> Tensor:

@@ -35,7 +35,10 @@ class ResNetTrunk(nn.Module):
 
     def forward(self, picture: Tensor) -> list[Tensor]:
         """Features at strides 4, 8 and 16."""
+        fine, middle = self.shallow(picture)
+        return [fine, middle, self.layer3(middle)]
+
+    def shallow(self, picture: Tensor) -> list[Tensor]:
         x = F.relu(self.bn1(self.conv1(imagenet_normalised(picture))))
         fine = self.layer1(F.max_pool2d(x, 3, 2, 1))
-        middle = self.layer2(fine)
-        return [fine, middle, self.layer3(middle)]
+        return [fine, self.layer2(fine)]

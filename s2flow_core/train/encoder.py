@@ -2,6 +2,7 @@
 
 import torch
 import torch.nn.functional as F
+from torch import Tensor
 
 from ..labels import MASK_SIDE
 from ..nets.encoder import ENCODER_SIDE, Encoder
@@ -15,7 +16,7 @@ from .latents import sample_w
 from .pretrained import Perceptual, start_from_imagenet
 from .run import Losses, Run
 
-_FACE_BOX = (..., slice(72, 232), slice(48, 208))
+_FACE_BOX = (..., slice(88, 216), slice(64, 192))
 
 
 def train_encoder(run: Run) -> None:
@@ -31,31 +32,38 @@ def train_encoder(run: Run) -> None:
     else:
         print("encoder: no --photos folder, so it learns from generated faces alone.")
     generated = batch if photos is None else batch // 2
+    importance = generator.deviations / generator.deviations.mean()
+
+    @run.compiled
+    def judge(whitened: Tensor, target: Tensor, logits: Tensor) -> Losses:
+        latent = generator.unwhiten(whitened)
+        with run.mixed_precision():
+            sketch = readout.sketch(generator, latent)
+            whole = perceptual(resize(sketch.picture, LABEL_SIDE), resize(target, LABEL_SIDE))
+            face = perceptual(sketch.picture[_FACE_BOX], target[_FACE_BOX])
+        return {
+            "pixels": 2 * F.l1_loss(sketch.picture, target),
+            "perceptual": whole + face,
+            "labels": F.cross_entropy(sketch.logits, logits.float().softmax(dim=1)),
+        }
 
     def losses(_: float) -> Losses:
         w = sample_w(generator, generated)
         with torch.no_grad(), run.mixed_precision():
             logits, target = readout.sketch(generator, as_rows(w))
             if photos is not None:
-                real = from_bytes(photos[torch.randint(len(photos), (batch - generated,))])
-                real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.6)
-                logits = torch.cat([logits, parser(resize(real, MASK_SIDE)).float()])
+                chosen = torch.randint(len(photos), (batch - generated,), device=run.device)
+                real = from_bytes(photos[chosen])
+                real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.5)
+                logits = torch.cat([logits, parser(resize(real, MASK_SIDE))])
                 target = torch.cat([target, real])
         with run.mixed_precision():
             whitened = encoder(degrade(target))
-        latent = generator.unwhiten(whitened)
-        with run.mixed_precision():
-            sketch = readout.sketch(generator, latent)
-            whole = perceptual(resize(sketch.picture, LABEL_SIDE), resize(target, LABEL_SIDE))
-            face = perceptual(sketch.picture[_FACE_BOX], target[_FACE_BOX])
         base = whitened[:, :1]
-        return {
-            "pixels": 2 * F.l1_loss(sketch.picture, target),
-            "perceptual": whole + face,
-            "labels": 0.5 * F.cross_entropy(sketch.logits, logits.softmax(dim=1)),
-            "latent": 0.5 * F.mse_loss(base[:generated, 0], generator.whiten(w)),
-            "offsets": 0.3 * (whitened - base).square().mean(),
-            "prior": 0.05 * base[generated:].square().sum() / base.numel(),
+        return judge(whitened, target, logits) | {
+            "latent": (importance * (base[:generated, 0] - generator.whiten(w)).square()).mean(),
+            "offsets": (importance * (whitened - base).square()).mean(),
+            "prior": 0.3 * (importance * base[generated:].square()).sum() / base.numel(),
         }
 
     optimiser = torch.optim.AdamW(encoder.parameters(), 1.5e-3, weight_decay=0.03, fused=True)

@@ -4,7 +4,6 @@ import random
 from collections.abc import Callable
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..editing.objective import EditObjective
@@ -39,11 +38,24 @@ def train_flow(run: Run) -> None:
     save_network(flow, run.work / GAUSSIAN_FILE)
     donors = Donors(known_masks)
 
+    @run.compiled
+    def look_at(w: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.no_grad(), run.mixed_precision():
+            sketch = readout.sketch(generator, as_rows(w))
+        return labels_of(sketch.logits, EMBEDDER_SIDE), resize(sketch.picture, LABEL_SIDE)
+
+    @run.compiled
+    def judge(edited_w: Tensor, masks: Tensor, edited: Tensor, picture: Tensor) -> Losses:
+        objective = EditObjective(masks, edited, picture)
+        with run.mixed_precision():
+            sketch = readout.sketch(generator, as_rows(edited_w))
+            outside = picture.lerp(resize(sketch.picture, LABEL_SIDE), objective.away)
+            seen_distance = perceptual(outside, picture)
+        return objective(sketch) | {"perceptual": 2 * seen_distance}
+
     def losses(progress: float) -> Losses:
         w = sample_w(generator, run.preset.flow.batch)  # fresh each step: nothing to overfit
-        with torch.no_grad(), run.mixed_precision():
-            original = readout.sketch(generator, as_rows(w))
-        masks = labels_of(original.logits, EMBEDDER_SIDE)
+        masks, picture = look_at(w)
         edited = _edit(masks, donors, hard=progress >= _FAR_SWAPS_FROM)
         with run.mixed_precision():
             code, edited_code = flow.embedder(torch.cat([masks, edited])).chunk(2)
@@ -53,14 +65,9 @@ def train_flow(run: Run) -> None:
             return result
 
         edited_w = flow.decode(style, edited_code, _TRAINING_SOLVER_STEPS)
-        objective = EditObjective(masks, edited, original.picture)
-        with run.mixed_precision():
-            sketch = readout.sketch(generator, as_rows(edited_w))
-            outside = objective.picture.lerp(resize(sketch.picture, LABEL_SIDE), objective.away)
-            result["perceptual"] = 1.5 * perceptual(outside, objective.picture)
         # Far from W the readout can be fooled, and the generator's faces fall apart.
-        result["stride"] = 0.3 * ((edited_w - w) @ generator.whitening).square().mean()
-        return result | objective(sketch)
+        result["stride"] = 0.3 * (generator.whiten(edited_w) - generator.whiten(w)).square().mean()
+        return result | judge(edited_w, masks, edited, picture)
 
     optimiser = torch.optim.AdamW(flow.parameters(), 5e-4, (0.9, 0.98), fused=True)
     run.optimise("flow", flow, optimiser, losses, run.preset.flow, 1 - _EMBEDDER_TIME_SHARE)
@@ -100,12 +107,14 @@ def _start_from_gaussian(run: Run, flow: Flow, w: Tensor, masks: Tensor) -> None
     """Teach the embedder to predict w, then solve for the Gaussian on faces it has not seen."""
     generator, seen = run.generator, 3 * len(w) // 4
     whitened = generator.whiten(w)
+    importance = generator.deviations / generator.deviations.mean()
     predictor = run.place(nn.Sequential(flow.embedder, nn.Linear(CODE_SIZE, LATENT_SIZE)))
 
     def losses(_: float) -> Losses:
         chosen = torch.randint(seen, (run.preset.embedder.batch,), device=w.device)
         with run.mixed_precision():
-            return {"error": 10 * F.mse_loss(predictor(masks[chosen]).float(), whitened[chosen])}
+            predicted = predictor(masks[chosen]).float()
+        return {"error": 10 * (importance * (predicted - whitened[chosen]).square()).mean()}
 
     optimiser = torch.optim.AdamW(predictor.parameters(), 1e-3, weight_decay=0.05, fused=True)
     run.optimise(
@@ -117,13 +126,13 @@ def _start_from_gaussian(run: Run, flow: Flow, w: Tensor, masks: Tensor) -> None
         centre, scale = codes.mean(dim=0), codes.std()
         flow.embedder.to_code.bias.sub_(centre).div_(scale)
         flow.embedder.to_code.weight.div_(scale)
-        x, y = ((codes - centre) / scale).double(), (w[seen:] - generator.mean_w).double()
+        x, y = ((codes - centre) / scale).double(), whitened[seen:].double()
         ridge = 0.02 * len(x) * torch.eye(CODE_SIZE, device=x.device)
         slope = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
         # A little of W's own covariance keeps a small dataset's estimate invertible.
-        floor = 0.02 * (generator.spread @ generator.spread).double()
+        floor = 0.02 * torch.eye(LATENT_SIZE, device=x.device)
         spread = torch.linalg.cholesky((y - x @ slope).T.cov() + floor, upper=True)
         flow.mean_w.copy_(generator.mean_w)
-        flow.spread.copy_(spread)
+        flow.set_spread(generator.offset(spread.float()))
         flow.expected.weight.copy_((slope @ spread.inverse()).T)
         flow.expected.bias.zero_()

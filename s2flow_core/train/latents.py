@@ -22,5 +22,5 @@ def sample_around_w(generator: MobileStyleGAN, count: int) -> Tensor:
         latent = as_rows(sample_w(generator, count)).where(mixed, latent)
     shared, own = torch.randn_like(latent[:, :1]), torch.randn_like(latent)
     own = own[:, rows[:, 0].clamp(max=SHAPE_ROWS)]
-    noise = sum(part * uniform(latent, 0, 0.9) * chance(latent, 0.5) for part in (shared, own))
-    return latent + noise @ generator.spread
+    shared, own = (part * uniform(latent, 0, 0.9) * chance(latent, 0.5) for part in (shared, own))
+    return latent + generator.offset(shared + own)

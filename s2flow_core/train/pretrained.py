@@ -6,7 +6,7 @@ from safetensors import safe_open
 from torch import Tensor, nn
 
 from ..errors import ModelError
-from ..nets.layers import imagenet_normalised, resize
+from ..nets.layers import feature_distance, imagenet_normalised, resize
 from ..nets.resnet import ResNetTrunk
 
 
@@ -24,7 +24,7 @@ def start_from_imagenet(trunk: ResNetTrunk) -> None:
 
 
 class Perceptual(nn.Module):
-    """L1 between VGG-16's features at conv1_2, conv2_2 and conv3_3, relative to their size."""
+    """The distance between VGG-16's features at conv1_2, conv2_2 and conv3_3."""
 
     _TAPS = (3, 8, 15)
 
@@ -39,8 +39,7 @@ class Perceptual(nn.Module):
         self.requires_grad_(False)
 
     def forward(self, picture: Tensor, target: Tensor) -> Tensor:
-        pairs = zip(self._taps(picture), self._taps(target.detach()), strict=True)
-        return torch.stack([(a - b).abs().mean().float() / b.mean() for a, b in pairs]).mean()
+        return feature_distance(self._taps(picture), self._taps(target.detach()))
 
     def _taps(self, picture: Tensor) -> list[Tensor]:
         x, taps = imagenet_normalised(picture), []

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -16,12 +17,14 @@ from ..atomic import replacing
 from ..errors import ModelError
 from ..models.outside import load_generator
 from ..models.trained import file_of, trained_folder
-from ..models.weight_files import Network, load_network, save_network
+from ..models.weight_files import Network, load_network, place, save_network
 from ..nets.mobile_stylegan import MobileStyleGAN
 from ..terminal import progress_bar
 from .presets import Preset, Schedule
 
 Losses = dict[str, Tensor]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 _CHECKPOINT_SECONDS = 60
 _REPORT_STEPS = 25
@@ -38,6 +41,7 @@ class Run:
     photos: Path | None = None
     attributes: Path | None = None
     minutes: float | None = None  # a stage's time, in place of the preset's steps
+    compile: bool = False
 
     @cached_property
     def work(self) -> Path:
@@ -59,7 +63,10 @@ class Run:
         save_network(network, self.out / file_of(type(network)))
 
     def place(self, network: Network) -> Network:
-        return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload,no-any-return]
+        return place(network, self.device)
+
+    def compiled(self, function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        return torch.compile(function, dynamic=False, disable=not self.compile)
 
     def mixed_precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self.device.type == "cuda")
@@ -90,6 +97,8 @@ class Run:
             first_step, progress = state["step"], state["progress"]
         network.train()
         saved = ticked = time.monotonic()
+        # On a GPU a longer step is compiling or tuning kernels, which is not training time.
+        longest_step = 0.5 if self.device.type == "cuda" else math.inf
         recent: list[Losses] = []
         layout = "{l_bar}{bar}| {elapsed}<{remaining}{postfix}"
         with tqdm(desc=name, total=1, initial=progress, bar_format=layout, mininterval=1) as bar:
@@ -107,8 +116,9 @@ class Run:
                 now = time.monotonic()
                 if self.minutes is None:
                     progress = step / schedule.steps
-                elif step > first_step + 1:  # the first step's time goes on tuning kernels
-                    progress += (now - ticked) / (60 * self.minutes * time_share)
+                else:
+                    spent = min(now - ticked, longest_step)
+                    progress += spent / (60 * self.minutes * time_share)
                 ticked = now
                 bar.update(min(progress, 1) - bar.n)
                 recent.append({key: value.detach() for key, value in losses.items()})

@@ -1,0 +1,72 @@
+"""Colour and smoothing on float32 pictures in [0, 1]."""
+
+import cv2
+import numpy as np
+
+
+def to_float(pixels: np.ndarray) -> np.ndarray:
+    return pixels.astype(np.float32) * np.float32(1 / 255)
+
+
+def to_lab(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2Lab)
+
+
+def from_lab(lab: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(lab, cv2.COLOR_Lab2RGB)
+
+
+def mean_lab(pixels: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """The mean CIELAB colour of bytes under a region; mid-grey when that is empty."""
+    chosen = pixels[region]
+    if not len(chosen):
+        return np.array([50, 0, 0], np.float32)
+    return to_lab(to_float(chosen[None]))[0].mean(axis=0)
+
+
+def luminance(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+
+
+def resized(picture: np.ndarray, side: int) -> np.ndarray:
+    if len(picture) == side:
+        return picture
+    method = cv2.INTER_AREA if side < len(picture) else cv2.INTER_LINEAR
+    return cv2.resize(picture, (side, side), interpolation=method)
+
+
+def blur(picture: np.ndarray, radius: float) -> np.ndarray:
+    """A Gaussian blur. Radii here are in 512ths of the side, so they suit any resolution."""
+    side = len(picture)
+    sigma = radius * side / 512
+    shrink = 1 << max(0, int(np.log2(max(sigma, 1) / 2)))  # wide blurs are done small
+    small = resized(picture, side // shrink)
+    return resized(cv2.GaussianBlur(small, (0, 0), sigma / shrink), side)
+
+
+def grown(region: np.ndarray, radius: float) -> np.ndarray:
+    """Dilated by a disc, or eroded when the radius is negative."""
+    reach = round(abs(radius) * len(region) / 512)
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1, 2 * reach + 1))
+    return (cv2.dilate if radius > 0 else cv2.erode)(region.astype(np.float32), disc)
+
+
+def spread(picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
+    """The local mean under a weight, reaching further where there is none nearby."""
+    side = min(len(picture), 128)
+    total, share = resized(picture * weight[..., None], side), resized(weight, side)
+    totals, shares = total.mean(axis=(0, 1)) * 1e-4, share.mean() * 1e-4 + 1e-9
+    for scale, trust in ((1, 1), (4, 0.02)):
+        totals = totals + trust * blur(total, radius * scale)
+        shares = shares + trust * blur(share, radius * scale)
+    return resized(totals / shares[..., None], len(picture))
+
+
+def ramp(x: np.ndarray, low: float, high: float) -> np.ndarray:
+    """Smoothly from 0 at `low` to 1 at `high`."""
+    t = np.clip((x - low) / (high - low), 0, 1).astype(np.float32)
+    return t * t * (3 - 2 * t)
+
+
+def mix(a: np.ndarray, b: np.ndarray, share_of_b: np.ndarray) -> np.ndarray:
+    return cv2.blendLinear(a, b, 1 - share_of_b, share_of_b)

@@ -1,0 +1,43 @@
+"""Finding the latent of a real face: the encoder guesses, and a short descent fits it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from torch import Tensor
+
+from ..labels import FACE, FEATURES, Label
+from ..models.compact import CompactModels
+from ..nets.layers import any_of, feature_distance, grow, one_hot, resize
+from ..nets.readout import LABEL_SIDE, PICTURE_SIDE
+from .descend import descend
+
+_STEPS = 30
+
+
+def invert(
+    models: CompactModels, crop: np.ndarray, mask: np.ndarray, on_step: Callable[[float], None]
+) -> Tensor:
+    target = resize(models.picture(crop), PICTURE_SIDE)
+    small_target = resize(target, LABEL_SIDE)
+    target_features = models.parser.trunk.shallow(target)
+    masks = models.tensor(mask)
+    labels = resize(one_hot(masks), LABEL_SIDE)
+
+    def under(*part: Label) -> Tensor:
+        return resize(any_of(masks, part)[:, None].float(), LABEL_SIDE)
+
+    # The photo supplies its own background, so the fit spends itself on what gets edited.
+    weight = 0.2 + 0.4 * under(Label.HAIR) + under(*FACE) + 2 * grow(under(*FEATURES), 2)
+    weight /= weight.mean()
+
+    def loss_of(latent: Tensor) -> Tensor:
+        sketch = models.sketch(latent)
+        colours = (resize(sketch.picture, LABEL_SIDE) - small_target).abs()
+        surprise = -(sketch.logits.log_softmax(dim=1) * labels).sum(dim=1, keepdim=True)
+        texture = feature_distance(models.parser.trunk.shallow(sketch.picture), target_features)
+        return (weight * (4 * colours + surprise)).mean() + 1.5 * texture
+
+    guess = models.guess(target)
+    return descend(
+        models.generator, guess, loss_of, steps=_STEPS, rate=0.08, stiffness=0.3, on_step=on_step
+    )

@@ -1,0 +1,32 @@
+"""Slider targets: directions in one flow's style space."""
+
+import torch
+from torch import Tensor, nn
+
+from .flow import Flow
+from .mobile_stylegan import LATENT_SIZE
+
+TRAITS = ("age", "gender")
+
+
+class Sliders(nn.Module):
+    traits: Tensor  # the style's change for a whole step of each trait
+    hair: Tensor  # the style's change for one unit of the hair's L, a and b
+    probes: Tensor  # each trait's score as a function of w, which outlives any one flow
+    flow_mark: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("traits", torch.zeros(len(TRAITS), LATENT_SIZE))
+        self.register_buffer("hair", torch.zeros(3, LATENT_SIZE))
+        self.register_buffer("probes", torch.zeros(len(TRAITS), LATENT_SIZE))
+        self.register_buffer("flow_mark", torch.zeros(LATENT_SIZE))
+
+    def bind_to(self, flow: Flow) -> None:
+        self.flow_mark.copy_(flow.expected.weight[:, 0])
+
+    def belongs_to(self, flow: Flow) -> bool:
+        return torch.equal(self.flow_mark, flow.expected.weight[:, 0])
+
+    def forward(self, traits: Tensor, hair_change: Tensor) -> Tensor:
+        return traits @ self.traits + hair_change @ self.hair

@@ -1,0 +1,131 @@
+"""Where a face is: the square of the photo that FFHQ's framing would cut out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ..labels import LIPS_AND_MOUTH, Label
+
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Face:
+    """Points are complex numbers, x + iy, with a pixel's centre at whole values."""
+
+    centre: complex
+    reach: complex  # from the centre to the middle of the crop's right edge
+
+    @classmethod
+    def from_landmarks(cls, left_eye: complex, right_eye: complex, mouth: complex) -> "Face":
+        """Left and right are the picture's."""
+        eyes = (left_eye + right_eye) / 2
+        across, down = right_eye - left_eye, mouth - eyes
+        direction = across - 1j * down
+        length = max(2 * abs(across), 1.8 * abs(down))
+        return cls(eyes + 0.1 * down, direction / max(abs(direction), 1e-6) * length)
+
+    @classmethod
+    def filling(cls, side: int) -> "Face":
+        """The face of a picture that is already an aligned crop."""
+        return cls((side - 1) / 2 * (1 + 1j), side / 2)
+
+    @classmethod
+    def from_mask(cls, mask: np.ndarray) -> "Face | None":
+        """By a mask's own eyes and mouth, or None when it lacks them."""
+        eyes, lips = _eye_centres(mask), _points(_largest(np.isin(mask, LIPS_AND_MOUTH), 1))
+        if eyes is None or len(lips) < 4:
+            return None
+        along = (lips / (eyes[1] - eyes[0])).real
+        corners = [lips[along <= np.quantile(along, 0.02)], lips[along >= np.quantile(along, 0.98)]]
+        return cls.from_landmarks(*eyes, complex(np.mean([end.mean() for end in corners])))
+
+    @property
+    def side(self) -> float:
+        return 2 * abs(self.reach)
+
+    def scaled(self, factor: float) -> "Face":
+        return Face(self.centre, self.reach * factor)
+
+    def distance_to(self, other: "Face") -> float:
+        """How far the two framings differ, in crop sides."""
+        return (abs(self.centre - other.centre) + abs(self.reach - other.reach)) / self.side
+
+    def lift(self, inner: "Face", side: int) -> "Face":
+        """A face found in this one's crop, in the photo's coordinates."""
+        step = 2 * self.reach / side
+        offset = inner.centre - Face.filling(side).centre
+        return Face(self.centre + step * offset, step * inner.reach)
+
+    def within(self, outer: "Face", side: int) -> "Face":
+        """This face in the coordinates of another's crop."""
+        step = 2 * outer.reach / side
+        offset = (self.centre - outer.centre) / step
+        return Face(Face.filling(side).centre + offset, self.reach / step)
+
+    def matrix(self, side: int) -> np.ndarray:
+        """The 2×3 transform from a crop's pixels to the photo's."""
+        step = 2 * self.reach / side
+        origin = self.centre - step * Face.filling(side).centre
+        return np.array([[step.real, -step.imag, origin.real], [step.imag, step.real, origin.imag]])
+
+    def crop(self, pixels: np.ndarray, side: int) -> np.ndarray:
+        """The aligned crop. Past the photo's edge it is mirrored and blurred, as FFHQ's are."""
+        face, size = self, (pixels.shape[1], pixels.shape[0])
+        if (shrink := side / self.side) < 0.8:  # warping alone would alias
+            small = (max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink)))
+            pixels = cv2.resize(pixels, small, interpolation=cv2.INTER_AREA)
+            x = (self.centre.real + 0.5) * small[0] / size[0] - 0.5
+            y = (self.centre.imag + 0.5) * small[1] / size[1] - 0.5
+            face = Face(complex(x, y), self.reach * shrink)
+        crop = face._cut(pixels, side, cv2.INTER_CUBIC, cv2.BORDER_REFLECT_101)
+        outside = self.crop_labels(np.ones(size[::-1], np.uint8), side) == 0
+        if outside.any():
+            depth = cv2.distanceTransform(outside.astype(np.uint8), cv2.DIST_L2, 3)
+            weight = np.clip(depth / (0.02 * side), 0, 1)
+            blurred = cv2.stackBlur(crop, (side // 10 | 1, side // 10 | 1))
+            crop = cv2.blendLinear(blurred, crop, weight, 1 - weight)
+        return crop
+
+    def crop_labels(self, labels: np.ndarray, side: int) -> np.ndarray:
+        return self._cut(labels, side, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
+
+    def place_labels(self, labels: np.ndarray, size: Size) -> np.ndarray:
+        """A crop's labels at the photo's size, with background all round."""
+        return cv2.warpAffine(labels, self.matrix(len(labels)), size, flags=cv2.INTER_NEAREST)
+
+    def _cut(self, pixels: np.ndarray, side: int, sampling: int, border: int) -> np.ndarray:
+        flags = sampling | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(pixels, self.matrix(side), (side, side), None, flags, border)
+
+
+def _points(region: np.ndarray) -> np.ndarray:
+    y, x = np.nonzero(region)
+    return x + 1j * y
+
+
+def _largest(region: np.ndarray, count: int) -> np.ndarray:
+    _, blobs, stats, _ = cv2.connectedComponentsWithStats(region.astype(np.uint8))
+    return np.isin(blobs, 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:count])
+
+
+def _eye_centres(mask: np.ndarray) -> tuple[complex, complex] | None:
+    """The picture's left eye, then its right. Lenses or brows stand in for hidden eyes."""
+
+    def pair(left: Label, right: Label) -> tuple[complex, complex] | None:
+        first, second = (_points(_largest(mask == label, 1)) for label in (left, right))
+        if min(len(first), len(second)) < 3 or first.mean() == second.mean():
+            return None
+        return complex(first.mean()), complex(second.mean())
+
+    if eyes := pair(Label.RIGHT_EYE, Label.LEFT_EYE):
+        return eyes
+    lenses = _points(_largest(mask == Label.GLASSES, 2))
+    if len(lenses) > 50 and lenses.real.std() > 1:
+        on_left = lenses.real < lenses.real.mean()
+        return complex(lenses[on_left].mean()), complex(lenses[~on_left].mean())
+    if brows := pair(Label.RIGHT_BROW, Label.LEFT_BROW):
+        across = brows[1] - brows[0]
+        return brows[0] + (0.05 + 0.24j) * across, brows[1] + (-0.05 + 0.24j) * across
+    return None

@@ -1,0 +1,111 @@
+"""Train the compact model set. Running the same command again resumes it."""
+
+import argparse
+import shutil
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import torch
+
+from ..errors import FileError, S2FlowError
+from ..models.devices import choose_device
+from ..models.trained import SHIPPED, TRAINED_FILES, trained_folder
+from .dataset import make_dataset
+from .encoder import train_encoder
+from .flow import train_flow
+from .parser import train_parser
+from .presets import PRESETS
+from .readout import train_readout
+from .run import Run
+from .sliders import train_sliders
+
+STAGES = {
+    "parser": train_parser,
+    "readout": train_readout,
+    "dataset": make_dataset,
+    "encoder": train_encoder,
+    "flow": train_flow,
+    "sliders": train_sliders,
+}
+
+
+def _parse(argv: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m s2flow_core.train", description=__doc__)
+    add = parser.add_argument
+    add("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)} (default: all)")
+    add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs/)")
+    add("--preset", choices=PRESETS, default="full")
+    add("--minutes", type=float, help="train each stage this long, in place of the preset's steps")
+    add("--restart", action="store_true", help="discard these stages' progress in --out")
+    add("--labelled", type=Path, metavar="DIR", help="aligned photos with masks, for the parser")
+    add("--photos", type=Path, metavar="DIR", help="aligned photos, for parser, encoder, sliders")
+    add("--attributes", type=Path, metavar="FILE", help="CelebA attributes of --photos")
+    add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
+    add("--device", help="cpu or cuda (default: cuda when present)")
+    add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
+    add("--seed", type=int, default=0)
+    options = parser.parse_args(argv)
+    if unknown := set(options.stages) - set(STAGES):
+        parser.error(f"unknown stage {unknown.pop()!r}; choose from {', '.join(STAGES)}")
+    if options.minutes is not None and not options.minutes > 0:
+        parser.error("--minutes must be more than 0")
+    if options.attributes and not options.photos:
+        parser.error("--attributes needs the --photos that it describes")
+    return options
+
+
+def _train(options: argparse.Namespace) -> None:
+    out = options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}"
+    if out.resolve() == SHIPPED:
+        raise FileError(f"{out} holds the shipped weights. Train into another folder.")
+    for path in (options.labelled, options.photos, options.attributes, options.weights):
+        if path and not path.exists():
+            raise FileError(f"{path} does not exist.")
+    run = Run(
+        out,
+        PRESETS[options.preset],
+        choose_device(options.device),
+        options.weights,
+        options.labelled,
+        options.photos,
+        options.attributes,
+        options.minutes,
+        options.compile,
+    )
+    torch.backends.cudnn.benchmark = True
+    print(f"Training into {out}. To resume, run this again with --out {out}")
+    for number, (name, stage) in enumerate(STAGES.items()):
+        if options.stages and name not in options.stages:
+            continue
+        if options.restart:
+            for leftover in run.work.glob(f"{name}*"):
+                leftover.unlink()
+        done = run.work / f"{name}.done"
+        if done.exists():
+            print(f"{name}: already done; --restart does it again.")
+            continue
+        torch.manual_seed(len(STAGES) * options.seed + number)
+        stage(run)
+        if name != "parser" or run.labelled:  # a later run may still bring the data
+            done.touch()
+    for name in TRAINED_FILES:
+        kept = trained_folder(run.weights) / name
+        if kept.exists() and not (out / name).exists():
+            shutil.copyfile(kept, out / name)
+    print(f"Done. Try it: s2flow --weights {out}")
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        _train(_parse(argv))
+    except (S2FlowError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
