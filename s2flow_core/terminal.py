@@ -16,7 +16,9 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
             if message not in bars:
                 stack.close()
                 bars[message] = stack.enter_context(
-                    tqdm(desc=message, total=1, bar_format="{l_bar}{bar}|", leave=False, disable=None)
+                    tqdm(
+                        desc=message, total=1, bar_format="{l_bar}{bar}|", leave=False, disable=None
+                    )
                 )
             bars[message].update(min(fraction, 1) - bars[message].n)
 

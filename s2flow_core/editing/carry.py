@@ -115,7 +115,7 @@ def _graded(photo: View, before: View, after: View, face: Face) -> tuple[View, V
         for view in (photo, before)
     ]
     saturation = min(1.0, float(colourfulness[0] / colourfulness[1]))
-    to_grey = np.tile(np.float32([0.299, 0.587, 0.114]), (3, 1))
+    to_grey = np.tile(np.array([0.299, 0.587, 0.114], np.float32), (3, 1))
     matrix = to_grey + saturation * (np.eye(3, dtype=np.float32) - to_grey)
 
     def graded(view: View) -> View:
@@ -149,7 +149,9 @@ def _warp(picture: np.ndarray, motion: np.ndarray, sampling: int = cv2.INTER_CUB
     side = len(picture)
     shift = resized(motion, side) * side
     y, x = np.indices((side, side), np.float32, sparse=True)
-    return cv2.remap(picture, x + shift[..., 0], y + shift[..., 1], sampling, None, cv2.BORDER_REFLECT)
+    return cv2.remap(
+        picture, x + shift[..., 0], y + shift[..., 1], sampling, None, cv2.BORDER_REFLECT
+    )
 
 
 def _fresh(reshaped: np.ndarray, old: np.ndarray, new: np.ndarray, step: np.ndarray) -> np.ndarray:
@@ -158,7 +160,9 @@ def _fresh(reshaped: np.ndarray, old: np.ndarray, new: np.ndarray, step: np.ndar
     lenses = (new == Label.GLASSES) & (old != Label.GLASSES)  # the photo shows through them
     other = (_MATERIAL_OF[old] != _MATERIAL_OF[new]) & ~lenses & near
     other |= (new == Label.MOUTH) & (grown(reshaped & (new == Label.MOUTH), 40) > 0)
-    unlike = ramp(blur(np.abs(step).max(axis=2), 1.5), 0.08, 0.22) * blur(near.astype(np.float32), 3)
+    unlike = ramp(blur(np.abs(step).max(axis=2), 1.5), 0.08, 0.22) * blur(
+        near.astype(np.float32), 3
+    )
     return np.maximum(ramp(blur(grown(other, 3), 2.5), 0.1, 0.8), unlike)
 
 

@@ -53,7 +53,9 @@ class Change:
                 y, x = np.indices(band.shape[:2], np.float32, sparse=True)
                 x, y = x + left + shift.real, y + band_top + shift.imag
                 source = cv2.remap(pixels, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
-            edited = _sample(gain, view, size)[..., None] * source + 255 * _sample(offset, view, size)
+            edited = _sample(gain, view, size)[..., None] * source + 255 * _sample(
+                offset, view, size
+            )
             opacity = _sample(alpha, view, size, cv2.BORDER_CONSTANT)[..., None]
             band[:] = np.rint(band + opacity * (edited.clip(0, 255) - band))
         return result
@@ -63,7 +65,8 @@ class Change:
         if not wide:
             return 0, 0, 0, 0
         corners = np.array([(i, j, 1) for i in (x - 1, x + wide) for j in (y - 1, y + tall)])
-        xs, ys = frame.matrix(len(self.alpha)) @ corners.T
+        placed = corners @ frame.matrix(len(self.alpha)).T
+        xs, ys = placed[:, 0], placed[:, 1]
         right, bottom = min(width, int(xs.max()) + 2), min(height, int(ys.max()) + 2)
         return max(0, int(xs.min())), max(0, int(ys.min())), right, bottom
 

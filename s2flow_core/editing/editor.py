@@ -1,7 +1,7 @@
 """The Editor, which the window, the command line and Python programs all call."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
@@ -9,23 +9,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..errors import EditError, FileError, ModelError, NoFaceError
+from ..errors import EditError, ModelError, NoFaceError
 from ..labels import MASK_SIDE
 from ..models.compact import CompactModels, pixels_of
 from ..models.devices import choose_device
 from ..models.outside import DETECTOR_FILE, GENERATOR_WHEEL, Progress, find_detector, no_progress
 from ..models.trained import TRAINED_FILES
-from ..nets.layers import labels_of
-from ..nets.mobile_stylegan import LATENT_SIZE, SHAPE_ROWS, as_rows
+from ..nets.mobile_stylegan import LATENT_SIZE, as_rows, flow_row
 from ..photo.face import Face
 from ..photo.locate import align, find_faces
-from ..photo.mask_files import fit_to_crop, read_mask
 from ..photo.photo import Photo, StrPath, check_destination, read_photo, write_photo
 from .colour import resized
 from .edit import Edit, checked_mask
 from .hair import Hair
 from .invert import invert
-from .portrait import CROP_SIDE, Portrait
+from .portrait import CROP_SIDE, ParsedFace, Portrait
 from .refine import refine_layout
 from .render import Rendering, render
 
@@ -54,16 +52,34 @@ class Editor:
     def device(self) -> str:
         return str(self.models.device)
 
-    @torch.no_grad()
-    def open(self, path: StrPath, face: int | None = None, progress: Progress = no_progress) -> Portrait:
-        """Faces are numbered from 1, largest first. A photo with several needs a number."""
+    def open(
+        self, path: StrPath, face: int | None = None, progress: Progress = no_progress
+    ) -> Portrait:
+        """Faces are numbered from 1, left to right. The default is the largest."""
         photo = read_photo(path)
         progress("Finding the face", 0)
-        found, count = self._locate(photo, face)
-        crop = found.crop(photo.pixels, CROP_SIDE)
-        mask = self.models.parse(resized(crop, MASK_SIDE))
-        latent = invert(self.models, crop, mask, lambda done: progress("Fitting the face", done))
-        return self._portrait(photo, found, count, crop, mask, latent)
+        return self.fit(self.parse(photo, face), progress)
+
+    @torch.no_grad()
+    def parse(self, photo: Photo, face: int | None = None) -> ParsedFace:
+        """The quick half of `open`."""
+        faces = find_faces(photo.pixels, self.models.parse, self._detector)
+        if not faces:
+            raise NoFaceError(f"No face found in {photo.path}.")
+        number = 1 + faces.index(max(faces, key=lambda f: f.side)) if face is None else face
+        if not 1 <= number <= len(faces):
+            found = "only face 1" if len(faces) == 1 else f"faces 1 to {len(faces)}"
+            if self._detector is None:
+                found += f" (finding more takes {DETECTOR_FILE}, which could not be downloaded)"
+            raise NoFaceError(f"There is no face {number} in {photo.path}: found {found}.")
+        aligned = align(photo.pixels, faces[number - 1], self.models.parse)
+        return self._parsed(photo, aligned, number, len(faces))
+
+    @torch.no_grad()
+    def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:
+        """The slow half of `open`."""
+        on_step = partial(progress, "Fitting the face")
+        return self._portrait(parsed, invert(self.models, parsed.crop, parsed.mask, on_step))
 
     @torch.no_grad()
     def sample(self, seed: int = 0, mask: np.ndarray | None = None) -> Portrait:
@@ -78,19 +94,24 @@ class Editor:
             mask = checked_mask(mask)
             latent = as_rows(models.flow.decode(_TRUNCATION * noise, models.embed(mask)))
             latent = refine_layout(models, latent, mask)
-        crop = pixels_of(models.generator(latent))
-        labels = models.parse(resized(crop, MASK_SIDE))
-        return self._portrait(Photo(crop), Face.filling(CROP_SIDE), 1, crop, labels, latent)
+        photo = Photo(pixels_of(models.generator(latent)))
+        return self._portrait(self._parsed(photo, Face.filling(CROP_SIDE), 1, 1), latent)
 
     def render(
-        self, portrait: Portrait, edit: Edit, quality: Quality = "final", progress: Progress = no_progress
+        self,
+        portrait: Portrait,
+        edit: Edit,
+        quality: Quality = "final",
+        progress: Progress = no_progress,
     ) -> np.ndarray:
         """The aligned crop with the edit in it, as RGB bytes: 512 px in preview, 1024 px final."""
         if quality not in ("preview", "final"):
             raise EditError(f"Quality must be 'preview' or 'final', not {quality!r}.")
         return self._render(portrait, edit, quality == "final", progress).crop.copy()
 
-    def compose(self, portrait: Portrait, edit: Edit, progress: Progress = no_progress) -> np.ndarray:
+    def compose(
+        self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
+    ) -> np.ndarray:
         """The whole photo with the edit in it, as RGB bytes."""
         pixels = portrait.photo.pixels.copy()
         for change in self._render(portrait, edit, True, progress).changes:
@@ -101,51 +122,39 @@ class Editor:
         self, portrait: Portrait, edit: Edit, path: StrPath, progress: Progress = no_progress
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
-        path, source = Path(path), portrait.photo.path
-        check_destination(path)
-        if source and source.exists() and path.exists() and path.samefile(source):
-            raise FileError(f"{path} is the photo being edited. Export under another name.")
+        check_destination(Path(path))
+        portrait.photo.check_not_own_file(Path(path))
         write_photo(replace(portrait.photo, pixels=self.compose(portrait, edit, progress)), path)
 
     @cached_property
     def _detector(self) -> Path | None:
         return find_detector(self._folder)
 
-    def _locate(self, photo: Photo, number: int | None) -> tuple[Face, int]:
-        faces = find_faces(photo.pixels, self.models.parse, self._detector)
-        if not faces:
-            raise NoFaceError(f"No face found in {photo.path}.")
-        number = 1 if number is None else number
-        if not 1 <= number <= len(faces):
-            raise NoFaceError(f"There is no face {number} in {photo.path}: found {len(faces)}.")
-        return align(photo.pixels, faces[number - 1], self.models.parse), len(faces)
-
-    def _portrait(
-        self, photo: Photo, face: Face, count: int, crop: np.ndarray, mask: np.ndarray, latent: Tensor
-    ) -> Portrait:
-        models = self.models
-        code = models.embed(mask)
-        style = models.flow.encode(latent[:, :SHAPE_ROWS].mean(dim=1), code)
+    def _parsed(self, photo: Photo, face: Face, number: int, count: int) -> ParsedFace:
+        crop = face.crop(photo.pixels, CROP_SIDE)
         crop.flags.writeable = False
+        mask = checked_mask(self.models.parse(resized(crop, MASK_SIDE)))
+        return ParsedFace(photo, face, number, count, crop, mask)
+
+    def _portrait(self, parsed: ParsedFace, latent: Tensor) -> Portrait:
+        models = self.models
+        code = models.embed(parsed.mask)
+        style = models.flow.encode(flow_row(latent), code)
         return Portrait(
-            photo=photo,
-            face=face,
-            face_count=count,
-            crop=crop,
-            mask=checked_mask(mask),
+            **vars(parsed),
             latent=latent,
             style=style,
             decoded=models.flow.decode(style, code),
             sketch=models.sketch(latent),
             render=models.synthesise(latent),
-            hair=Hair.find(models, photo.pixels, face, crop),
+            hair=Hair.find(models, parsed.photo.pixels, parsed.face, parsed.crop),
         )
 
     @torch.no_grad()
     def _render(self, portrait: Portrait, edit: Edit, final: bool, progress: Progress) -> Rendering:
         if final and self._last_final and self._last_final[:2] == (portrait, edit):
             return self._last_final[2]  # exporting what is on screen need not render it again
-        rendering = render(self.models, portrait, edit, final, lambda done: progress("Refining", done))
+        rendering = render(self.models, portrait, edit, final, partial(progress, "Rendering"))
         if final:
             self._last_final = portrait, edit, rendering
         return rendering
@@ -154,6 +163,10 @@ class Editor:
 def _checked_folder(folder: Path) -> Path:
     if not folder.is_dir():
         raise ModelError(f"The weights folder {folder} does not exist.")
-    if not any((folder / name).exists() for name in (*TRAINED_FILES, GENERATOR_WHEEL, DETECTOR_FILE)):
-        raise ModelError(f"{folder} holds no trained weights, {GENERATOR_WHEEL} or {DETECTOR_FILE}.")
+    if not any(
+        (folder / name).exists() for name in (*TRAINED_FILES, GENERATOR_WHEEL, DETECTOR_FILE)
+    ):
+        raise ModelError(
+            f"{folder} holds no trained weights, {GENERATOR_WHEEL} or {DETECTOR_FILE}."
+        )
     return folder

@@ -12,7 +12,7 @@ from ..nets.layers import resize
 from ..photo.face import Face
 from ..style import HAIR_COLOURS
 from .change import Change
-from .colour import blur, from_lab, grown, luminance, mix, ramp, resized, spread, to_float, to_lab
+from .colour import blur, from_lab, grown, mix, ramp, resized, spread, to_float, to_lab
 
 _WIDER = 1.75  # long hair and buns reach past the aligned crop
 _SIDE = 896
@@ -29,7 +29,9 @@ class Hair:
     mean: np.ndarray | None  # None for a head with no hair in sight
 
     @classmethod
-    def find(cls, models: CompactModels, pixels: np.ndarray, face: Face, crop: np.ndarray) -> "Hair":
+    def find(
+        cls, models: CompactModels, pixels: np.ndarray, face: Face, crop: np.ndarray
+    ) -> "Hair":
         frame = face.scaled(_WIDER)
         wide = frame.crop(pixels, _SIDE)
         odds = _odds(models, resized(wide, 640), _SIDE)
@@ -42,7 +44,7 @@ class Hair:
         picture = to_float(wide)
         inside, outside = grown(odds > 0.6, -2.5), grown(odds < 0.15, -3)
         hair, backdrop = spread(picture, inside, 4), spread(picture, outside, 3)
-        # At the edge, a pixel is hair as far as it has gone from the backdrop's colour to the hair's.
+        # An edge pixel is hair as far as it lies from the backdrop's colour to the hair's.
         contrast = np.square(hair - backdrop).sum(axis=2)
         along = ((picture - backdrop) * (hair - backdrop)).sum(axis=2) / (contrast + 1e-4)
         by_colour = np.clip(1.15 * along - 0.05, 0, 1) * ramp(blur(grown(odds, 2), 2), 0.02, 0.4)
@@ -61,7 +63,9 @@ class Hair:
         steps = np.array(list(HAIR_COLOURS.values())) - self.mean
         return (shares @ steps / max(1, shares.sum())).astype(np.float32)
 
-    def recolour(self, step: np.ndarray, before: np.ndarray, after: np.ndarray, side: int) -> Change:
+    def recolour(
+        self, step: np.ndarray, before: np.ndarray, after: np.ndarray, side: int
+    ) -> Change:
         """`before` and `after` are the generator's hair, as CIELAB over the crop."""
         assert self.mean is not None
         lab, matte = resized(self.lab, side), resized(self.matte, side)
@@ -81,7 +85,9 @@ class Hair:
         result[..., 0] = _soft_ceiling(shade * (float(new[0]) + shading[..., 0]) - 4, lab[..., 0])
         amount = min(1.0, float(np.linalg.norm(step)) / 25)
         vivid = (np.minimum(shade, 1.15) ** 0.7)[..., None]
-        tint = mix(lab[..., 1:] - self.mean[1:], 0 * lab[..., 1:], np.full_like(shade, 0.75 * amount))
+        tint = mix(
+            lab[..., 1:] - self.mean[1:], 0 * lab[..., 1:], np.full_like(shade, 0.75 * amount)
+        )
         result[..., 1:] = tint + self.mean[1:] + (step[1:] + shading[..., 1:]) * vivid
         offset = (from_lab(result) - from_lab(lab)) * matte[..., None]
         alpha = (matte > 0.01) * _fade_at_border(side)

@@ -38,24 +38,25 @@ class EditObjective:
         inner = -grow(-torch.maximum(self._glasses, _coarse(any_of(after, BROWS))), 1)
         darkness = torch.where(covered, 0.85, 0.45 * (1 - inner))
         self._through_glasses = self.picture - darkness * (self.picture + 1)
-        self._features = grow(_coarse(any_of(after, FEATURES)), 1)
+        # Eyes, nose and mouth are who the person is, so they are held harder than the rest.
+        self._hold = self.away * (1 + 4 * grow(_coarse(any_of(after, FEATURES)), 1))
 
     def __call__(self, sketch: Sketch) -> dict[str, Tensor]:
         log_odds = sketch.logits.log_softmax(dim=1)
         surprise = -(log_odds * self._after).sum(dim=1, keepdim=True)
-        # Beside a rough stroke some labels cannot hold (a mouth needs lips), so their cost is capped.
+        # Beside a rough stroke some labels cannot hold (a mouth needs lips): cap their cost.
         tolerant = -((-surprise).exp() + 0.03).log()
-        stroke_area = _total(self._painted) + 12
-        stroke = _total(surprise * self._painted + 0.35 * tolerant * self._halo) / stroke_area
-        rest = (tolerant * self.away * (1 + 4 * self._features)).mean()
+        stroke_area = _total(self._painted) + 8
+        stroke = _total(surprise * self._painted + 0.3 * tolerant * self._halo) / stroke_area
+        rest = (tolerant * self._hold).mean()
 
         picture = resize(sketch.picture, LABEL_SIDE)
         error = (picture - self.picture).square().mean(dim=1, keepdim=True)
         lens_error = (picture - self._through_glasses).square().mean(dim=1, keepdim=True)
         through = _total(lens_error * self._glasses) / (_total(self._glasses) + 50)
         return {
-            "semantic": stroke.mean() + 2 * rest,
-            "image": 15 * (error * (self.away + 0.2 * self._halo)).mean() + 5 * through.mean(),
+            "semantic": 1.4 * stroke.mean() + 2 * rest,
+            "image": 15 * (error * (self._hold + 0.2 * self._halo)).mean() + 5 * through.mean(),
             "colour": 12 * self._colour_shift(picture, log_odds.detach().exp()),
         }
 

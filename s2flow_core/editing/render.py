@@ -3,21 +3,20 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import cv2
 import numpy as np
-import torch
 from torch import Tensor
 
-from ..labels import EYES, MASK_SIDE, Label
+from ..labels import MASK_SIDE
 from ..models.compact import CompactModels, pixels_of
 from ..nets.layers import labels_of
 from ..nets.readout import PICTURE_SIDE, Sketch
 from ..nets.sliders import TRAITS
 from .carry import FIELD_SIDE, View, carry
 from .change import Change
-from .colour import grown, resized, to_float
+from .colour import resized, to_float
 from .edit import Edit
 from .hair import hair_field
+from .interpret import interpret
 from .portrait import CROP_SIDE, Portrait
 from .refine import refine
 
@@ -31,11 +30,15 @@ class Rendering(NamedTuple):
 
 
 def render(
-    models: CompactModels, portrait: Portrait, edit: Edit, final: bool, on_step: Callable[[float], None]
+    models: CompactModels,
+    portrait: Portrait,
+    edit: Edit,
+    final: bool,
+    on_step: Callable[[float], None],
 ) -> Rendering:
-    mask = portrait.mask if edit.mask is None else _with_lenses_filled(edit.mask, portrait.mask)
+    mask = portrait.mask if edit.mask is None else interpret(edit.mask, portrait.mask)
     repainted = not np.array_equal(mask, portrait.mask)
-    traits = np.float32([edit.style.get(name, 0) for name in TRAITS])
+    traits = np.array([edit.style.get(name, 0) for name in TRAITS], np.float32)
     hair_step = portrait.hair.colour_change(edit.style)
     draw = models.synthesise if final else models.sketch
     crop = resized(portrait.crop, CROP_SIDE if final else PREVIEW_SIDE)
@@ -48,6 +51,7 @@ def render(
         step = models.flow.decode(style, models.embed(mask)) - portrait.decoded
         return portrait.latent + step[:, None]
 
+    on_step(0)
     if hair_step.any():
         dyed = latent_for(0 * traits, portrait.mask)
         sketch = models.sketch(dyed)
@@ -65,7 +69,9 @@ def render(
             latent = refine(models, latent, unedited, portrait.mask, mask, on_step)
         side = CROP_SIDE if final else PICTURE_SIDE
         photo = View(to_float(resized(crop, side)), _field_labels(portrait.mask))
+        on_step(1)  # a last chance to cancel
         views = _view(before, side), _view(draw(latent), side)
+        on_step(1)
         changes.append(carry(portrait.face, photo, *views, _field_labels(mask), bool(traits.any())))
         crop = changes[-1].onto_crop(crop, portrait.face)
     return Rendering(crop, changes)
@@ -78,15 +84,3 @@ def _view(sketch: Sketch, side: int) -> View:
 
 def _field_labels(mask: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(mask[:: MASK_SIDE // FIELD_SIDE, :: MASK_SIDE // FIELD_SIDE])
-
-
-def _with_lenses_filled(mask: np.ndarray, original: np.ndarray) -> np.ndarray:
-    """People draw glasses as rims, but the label covers the lenses too."""
-    glasses = mask == Label.GLASSES
-    if not (glasses & (original != Label.GLASSES)).any():
-        return mask
-    rims = grown(grown(glasses, 4), -4).astype(np.uint8)
-    outlines, _ = cv2.findContours(rims, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    enclosed = cv2.drawContours(rims, outlines, -1, [1], cv2.FILLED) > 0
-    bare = np.isin(original, (Label.SKIN, Label.NOSE)) & (mask == original)
-    return np.where(enclosed & bare, np.uint8(Label.GLASSES), mask)

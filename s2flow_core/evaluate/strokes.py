@@ -11,7 +11,9 @@ Stroke = Callable[[np.ndarray, np.random.Generator], np.ndarray | None]
 """A repainted copy of a 512 px mask, or None where the edit makes no sense for this face."""
 
 
-def _brush(mask: np.ndarray, points: np.ndarray, label: Label, width: int, rng: np.random.Generator) -> None:
+def _brush(
+    mask: np.ndarray, points: np.ndarray, label: Label, width: int, rng: np.random.Generator
+) -> None:
     shaky = points + rng.normal(0, 1, points.shape)
     cv2.polylines(mask, [np.rint(shaky).astype(np.int32)], False, [int(label)], width)
 

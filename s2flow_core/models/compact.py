@@ -11,7 +11,7 @@ from ..labels import MASK_SIDE
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE, Encoder
 from ..nets.flow import Flow
-from ..nets.layers import from_bytes, labels_of, resize, to_bytes
+from ..nets.layers import from_bytes, labels_of, resize, resize_labels, to_bytes
 from ..nets.parser import Parser
 from ..nets.readout import Readout, Sketch
 from ..nets.sliders import Sliders
@@ -51,8 +51,7 @@ class CompactModels:
         return labels_of(self.parser(self.picture(crop)), MASK_SIDE)[0].cpu().numpy()
 
     def embed(self, mask: np.ndarray) -> Tensor:
-        step = MASK_SIDE // EMBEDDER_SIDE
-        return self.flow.embedder(self.tensor(mask[::step, ::step]))
+        return self.flow.embedder(resize_labels(self.tensor(mask), EMBEDDER_SIDE))
 
     def guess(self, picture: Tensor) -> Tensor:
         return self.generator.unwhiten(self.encoder(resize(picture, ENCODER_SIDE)))

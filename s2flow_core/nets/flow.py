@@ -1,7 +1,7 @@
 """S²-Flow: a conditional continuous normalizing flow between W and a style space.
 
-    encode:  w → conditional Gaussian → integrate the field from 0 to 1 → style
-    decode:  the same backwards, under another mask's code
+encode:  w → conditional Gaussian → integrate the field from 0 to 1 → style
+decode:  the same backwards, under another mask's code
 """
 
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from .mobile_stylegan import LATENT_SIZE
 
 Velocity = Callable[[Tensor, Tensor], Tensor]
 
-SOLVER_STEPS = 4  # the field is smooth, so fixed Runge-Kutta steps invert it
+SOLVER_STEPS = 8  # the field is smooth, so fixed Runge-Kutta steps invert it
 
 
 class ConcatSquash(nn.Module):

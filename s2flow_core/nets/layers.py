@@ -29,6 +29,10 @@ def resize(x: Tensor, side: int) -> Tensor:
     return F.interpolate(x, (side, side), mode="bilinear")
 
 
+def resize_labels(masks: Tensor, side: int) -> Tensor:
+    return F.interpolate(masks[:, None], side)[:, 0]
+
+
 def imagenet_normalised(picture: Tensor) -> Tensor:
     mean, deviation = picture.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
     scaled = (picture / 2 + 0.5 - mean[:, None, None]) / deviation[:, None, None]

@@ -21,6 +21,11 @@ def as_rows(w: Tensor) -> Tensor:
     return w[:, None].expand(-1, ROWS, -1)
 
 
+def flow_row(latent: Tensor) -> Tensor:
+    """The one point near W that stands for a latent whose rows differ."""
+    return latent[:, :SHAPE_ROWS].mean(dim=1)
+
+
 def inverse_haar(x: Tensor) -> Tensor:
     """N×H×W×4C sub-bands, one after another, to N×2H×2W×C. The ½ is in the weights."""
     n, height, width, _ = x.shape

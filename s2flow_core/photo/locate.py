@@ -20,7 +20,7 @@ _SETTLED = 0.04
 
 
 def find_faces(pixels: np.ndarray, parse: Parse, detector: Path | None) -> list[Face]:
-    """Largest first. Without a detector, one face at most."""
+    """From left to right. Without a detector, one face at most."""
     if detector is not None:
         return _detect(pixels, detector)
     face = _search(pixels, parse)
@@ -62,7 +62,7 @@ def _detect(pixels: np.ndarray, detector: Path) -> list[Face]:
     for _, face in sorted(scored, key=lambda pair: -pair[0]):
         if all(abs(face.centre - kept.centre) > 0.2 * kept.side for kept in faces):
             faces.append(face)
-    return sorted(faces, key=lambda face: -face.side)
+    return sorted(faces, key=lambda face: face.centre.real)
 
 
 def _search(pixels: np.ndarray, parse: Parse) -> Face | None:

@@ -74,4 +74,8 @@ def align_mask(labels: np.ndarray) -> np.ndarray:
 
 
 def _packed(colours: np.ndarray) -> np.ndarray:
-    return colours[..., 0].astype(np.int32) << 16 | colours[..., 1].astype(np.int32) << 8 | colours[..., 2]
+    return (
+        colours[..., 0].astype(np.int32) << 16
+        | colours[..., 1].astype(np.int32) << 8
+        | colours[..., 2]
+    )

@@ -44,6 +44,10 @@ class Photo:
     def size(self) -> tuple[int, int]:
         return self.pixels.shape[1], self.pixels.shape[0]
 
+    def check_not_own_file(self, path: Path) -> None:
+        if self.path and self.path.exists() and path.exists() and path.samefile(self.path):
+            raise FileError(f"{path} is the photo being edited. Choose another name.")
+
 
 @contextmanager
 def open_image(path: Path) -> Iterator[Image.Image]:

@@ -39,10 +39,11 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--minutes", type=float, help="train each stage this long, in place of the preset's steps")
     add("--restart", action="store_true", help="discard these stages' progress in --out")
     add("--labelled", type=Path, metavar="DIR", help="aligned photos with masks, for the parser")
-    add("--photos", type=Path, metavar="DIR", help="aligned photos, for parser, encoder, sliders")
+    add("--photos", type=Path, metavar="DIR", help="aligned photos, which need no masks")
     add("--attributes", type=Path, metavar="FILE", help="CelebA attributes of --photos")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
     add("--device", help="cpu or cuda (default: cuda when present)")
+    add("--fine-tune", action="store_true", help="go on training the existing flow")
     add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
     add("--seed", type=int, default=0)
     options = parser.parse_args(argv)
@@ -72,6 +73,7 @@ def _train(options: argparse.Namespace) -> None:
         options.attributes,
         options.minutes,
         options.compile,
+        options.fine_tune,
     )
     torch.backends.cudnn.benchmark = True
     print(f"Training into {out}. To resume, run this again with --out {out}")

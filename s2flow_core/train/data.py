@@ -14,10 +14,26 @@ from ..errors import FileError
 from ..labels import BROWS, EARS, EYES, LABEL_COUNT, MASK_SIDE, MIRRORED
 
 # CelebAMask-HQ has one file for each part, painted in this order from label 1.
-_PARTS = (
-    "skin nose eye_g l_eye r_eye l_brow r_brow l_ear r_ear mouth u_lip l_lip "
-    "hair hat ear_r neck_l neck cloth"
-).split()
+_PARTS = [
+    "skin",
+    "nose",
+    "eye_g",
+    "l_eye",
+    "r_eye",
+    "l_brow",
+    "r_brow",
+    "l_ear",
+    "r_ear",
+    "mouth",
+    "u_lip",
+    "l_lip",
+    "hair",
+    "hat",
+    "ear_r",
+    "neck_l",
+    "neck",
+    "cloth",
+]
 
 
 def list_photos(folder: Path) -> list[Path]:

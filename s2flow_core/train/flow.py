@@ -9,11 +9,14 @@ from torch import Tensor, nn
 from ..editing.objective import EditObjective
 from ..models.weight_files import save_network
 from ..nets.embedder import CODE_SIZE, EMBEDDER_SIDE
+from ..nets.encoder import ENCODER_SIDE, Encoder
 from ..nets.flow import Flow
-from ..nets.layers import labels_of, resize
-from ..nets.mobile_stylegan import LATENT_SIZE, as_rows
+from ..nets.layers import from_bytes, labels_of, resize
+from ..nets.mobile_stylegan import LATENT_SIZE, ROWS, SHAPE_ROWS, MobileStyleGAN, as_rows, flow_row
 from ..nets.readout import LABEL_SIDE, Readout
 from . import strokes
+from .augment import recolour, uniform
+from .data import list_photos, read_photos
 from .dataset import load_dataset
 from .latents import sample_w
 from .pretrained import Perceptual
@@ -32,46 +35,80 @@ _NEAR, _FAR = 8, 400
 
 def train_flow(run: Run) -> None:
     generator, readout, perceptual = run.generator, run.load(Readout), run.place(Perceptual())
-    flow = run.place(Flow())
     known_w, known_masks = load_dataset(run)
-    _start_from_gaussian(run, flow, known_w, known_masks)
-    save_network(flow, run.work / GAUSSIAN_FILE)
+    if run.fine_tune:
+        flow, head_start = run.load(Flow).requires_grad_(True), _FAR_SWAPS_FROM
+    else:
+        flow, head_start = run.place(Flow()), 0
+        _start_from_gaussian(run, flow, known_w, known_masks)
+        save_network(flow, run.work / GAUSSIAN_FILE)
     donors = Donors(known_masks)
+    encoded = _encode_photos(run)
+    batch = run.preset.flow.batch
 
     @run.compiled
-    def look_at(w: Tensor) -> tuple[Tensor, Tensor]:
+    def look_at(latent: Tensor) -> tuple[Tensor, Tensor]:
         with torch.no_grad(), run.mixed_precision():
-            sketch = readout.sketch(generator, as_rows(w))
+            sketch = readout.sketch(generator, latent)
         return labels_of(sketch.logits, EMBEDDER_SIDE), resize(sketch.picture, LABEL_SIDE)
 
     @run.compiled
-    def judge(edited_w: Tensor, masks: Tensor, edited: Tensor, picture: Tensor) -> Losses:
+    def judge(latent: Tensor, masks: Tensor, edited: Tensor, picture: Tensor) -> Losses:
         objective = EditObjective(masks, edited, picture)
         with run.mixed_precision():
-            sketch = readout.sketch(generator, as_rows(edited_w))
+            sketch = readout.sketch(generator, latent)
             outside = picture.lerp(resize(sketch.picture, LABEL_SIDE), objective.away)
             seen_distance = perceptual(outside, picture)
         return objective(sketch) | {"perceptual": 2 * seen_distance}
 
     def losses(progress: float) -> Losses:
-        w = sample_w(generator, run.preset.flow.batch)  # fresh each step: nothing to overfit
-        masks, picture = look_at(w)
+        progress += head_start
+        latent = as_rows(sample_w(generator, batch)).clone()  # fresh each step: nothing to overfit
+        sampled = torch.ones(batch, device=run.device)
+        if encoded is not None:
+            latent[::3] = _like_fitted(generator, encoded, len(latent[::3]))
+            sampled[::3] = 0
+        w = flow_row(latent)
+        masks, picture = look_at(latent)
         edited = _edit(masks, donors, hard=progress >= _FAR_SWAPS_FROM)
         with run.mixed_precision():
             code, edited_code = flow.embedder(torch.cat([masks, edited])).chunk(2)
         style, surprise = flow.encode_with_likelihood(w, code, _TRAINING_SOLVER_STEPS)
-        result = {"likelihood": surprise.mean()}
+        result = {"likelihood": (surprise * sampled).sum() / sampled.sum()}
         if progress < _NEAR_SWAPS_FROM:
             return result
 
         edited_w = flow.decode(style, edited_code, _TRAINING_SOLVER_STEPS)
         # Far from W the readout can be fooled, and the generator's faces fall apart.
         result["stride"] = 0.3 * (generator.whiten(edited_w) - generator.whiten(w)).square().mean()
-        return result | judge(edited_w, masks, edited, picture)
+        return result | judge(latent + (edited_w - w)[:, None], masks, edited, picture)
 
     optimiser = torch.optim.AdamW(flow.parameters(), 5e-4, (0.9, 0.98), fused=True)
-    run.optimise("flow", flow, optimiser, losses, run.preset.flow, 1 - _EMBEDDER_TIME_SHARE)
+    time_share = 1 if run.fine_tune else 1 - _EMBEDDER_TIME_SHARE
+    run.optimise("flow", flow, optimiser, losses, run.preset.flow, time_share)
     run.save(flow)
+
+
+@torch.no_grad()
+def _encode_photos(run: Run) -> Tensor | None:
+    """Real faces lie where sampling seldom goes, and they are what people edit."""
+    if run.photos is None:
+        return None
+    encoder, photos = run.load(Encoder), read_photos(list_photos(run.photos), ENCODER_SIDE)
+    whitened = []
+    for part in run.batches(len(photos), "encoding photos"):
+        picture = from_bytes(photos[part].to(run.device))
+        with run.mixed_precision():
+            whitened += [encoder(picture), encoder(recolour(picture.flip(-1), strength=0.7))]
+    return torch.cat(whitened)
+
+
+def _like_fitted(generator: MobileStyleGAN, encoded: Tensor, count: int) -> Tensor:
+    """Fitting moves on from the encoder's guess, in all rows together and in each apart."""
+    guess = encoded[torch.randint(len(encoded), (count,), device=encoded.device)]
+    rows = torch.arange(ROWS, device=guess.device).clamp(max=SHAPE_ROWS)
+    drift = torch.randn_like(guess[:, :1]) + torch.randn_like(guess)[:, rows]
+    return generator.unwhiten(guess + uniform(guess, 0.1, 0.4) * drift)
 
 
 def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
@@ -80,15 +117,15 @@ def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
         donors.mouth: 3,
         donors.glasses: 2.5,
         donors.hair: 2,
-        donors.brows: 1,
-        donors.nose: 1,
+        donors.brows: 1.5,
+        donors.nose: 1.5,
         donors.eyes: 1,
         donors.everything: 1,
         donors.hat: 0.3,
     }
     if hard:
         kinds |= {
-            strokes.smile: 4,
+            strokes.smile: 3,
             strokes.brows: 2.5,
             strokes.glasses: 2.5,
             strokes.fringe: 2,

@@ -1,6 +1,6 @@
 """The parser stage. A DINOv2 teacher learns the few labelled photos, then labels many more."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -61,7 +61,10 @@ def train_parser(run: Run) -> None:
     labelled = Pool.of(*(data.to(run.device) for data in read_labelled(run.labelled)))
     teacher = run.place(Teacher())
     head = [*teacher.parser.parameters(), *teacher.bridge.parameters()]
-    groups = [{"params": head}, {"params": list(teacher.dino.parameters()), "lr": 4e-5}]
+    groups: list[dict[str, Any]] = [
+        {"params": head},
+        {"params": list(teacher.dino.parameters()), "lr": 4e-5},
+    ]
     run.optimise(
         "parser-teacher",
         teacher,
@@ -130,7 +133,7 @@ def _label(run: Run, teacher: Teacher, photos: Tensor) -> Tensor:
         with run.mixed_precision():
             mirrored = teacher(picture.flip(-1)).flip(-1)[:, MIRRORED.tolist()]
             logits = (teacher(picture) + mirrored).float() / 2
-        # The annotators marked eyes behind clear lenses about half the time. Settle on marking them.
+        # The published masks mark eyes behind clear lenses only at times. Lean to marking them.
         logits[:, list(EYES)] += 1.5 * (logits.softmax(dim=1)[:, Label.GLASSES, None] > 0.3)
         masks.append(labels_of(logits, MASK_SIDE))
     return torch.cat(masks)

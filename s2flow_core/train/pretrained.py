@@ -1,5 +1,7 @@
 """Networks from the hub that training leans on. The editor itself needs none of them."""
 
+from itertools import pairwise
+
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
@@ -32,7 +34,7 @@ class Perceptual(nn.Module):
         super().__init__()
         self.features = nn.Sequential()
         for widths in ((3, 64, 64), (64, 128, 128), (128, 256, 256, 256)):
-            for inputs, outputs in zip(widths, widths[1:], strict=False):  # noqa: RUF007
+            for inputs, outputs in pairwise(widths):
                 self.features.extend([nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(True)])
             self.features.append(nn.MaxPool2d(2))
         _load_from_hub(self, "timm/vgg16.tv_in1k")
@@ -43,7 +45,7 @@ class Perceptual(nn.Module):
 
     def _taps(self, picture: Tensor) -> list[Tensor]:
         x, taps = imagenet_normalised(picture), []
-        for index, layer in enumerate(self.features[:-1]):
+        for index, layer in enumerate(list(self.features)[:-1]):
             x = layer(x)
             if index in self._TAPS:
                 taps.append(x)

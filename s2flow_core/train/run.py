@@ -42,6 +42,7 @@ class Run:
     attributes: Path | None = None
     minutes: float | None = None  # a stage's time, in place of the preset's steps
     compile: bool = False
+    fine_tune: bool = False
 
     @cached_property
     def work(self) -> Path:

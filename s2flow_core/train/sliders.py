@@ -33,18 +33,19 @@ def train_sliders(run: Run) -> None:
         print("sliders: no --attributes file, so the shipped age and gender probes are kept.")
         sliders.probes.copy_(run.load(Sliders).probes)
 
-    styles, colours = [], []
+    styles, codes, colours = [], [], []
     for part in run.batches(len(w), "measuring colours"):
         sketch = readout.sketch(run.generator, as_rows(w[part]))
         masks = labels_of(sketch.logits, EMBEDDER_SIDE)
-        styles.append(flow.encode(w[part], flow.embedder(masks)))
+        codes.append(flow.embedder(masks))
+        styles.append(flow.encode(w[part], codes[-1]))
         for pixels, mask in zip(to_bytes(sketch.picture).cpu(), masks.cpu(), strict=True):
             regions = ((mask == label).numpy() for label in (Label.HAIR, *_HELD_LEVEL))
             colours.append([value for at in regions for value in mean_lab(pixels.numpy(), at)])
     scores = w @ sliders.probes.T
     scores = (scores - scores.mean(dim=0)) / scores.std(dim=0)
-    measures = torch.cat([scores, torch.tensor(colours, device=run.device).float()], dim=1)
-    # One regression on all of them moves each with the others held level.
+    measures = torch.cat([scores, w.new_tensor(colours), torch.cat(codes)], dim=1)
+    # One regression on all of them moves each with the others, and the mask, held level.
     slopes = _ridge(measures, torch.cat(styles), 1e-3)
     sliders.traits.copy_(slopes[: len(TRAITS)] * slopes.new_tensor(_WHOLE_STEP)[:, None])
     sliders.hair.copy_(slopes[len(TRAITS) : len(TRAITS) + 3])
@@ -93,7 +94,9 @@ def _logistic(features: Tensor, labels: Tensor) -> Tensor:
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        total = F.binary_cross_entropy_with_logits(x @ weights, labels) + 0.01 * weights.square().sum()
+        total = (
+            F.binary_cross_entropy_with_logits(x @ weights, labels) + 0.01 * weights.square().sum()
+        )
         total.backward()
         return total
 

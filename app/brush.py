@@ -1,0 +1,69 @@
+"""What the brush paints with, and how it marks a mask."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from s2flow_core.labels import BROWS, EARS, EYES, LABEL_COUNT, MASK_SIDE, Label
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Paint:
+    """Paired parts have two labels, the subject's left and right, and the brush picks the side."""
+
+    name: str
+    labels: tuple[Label, ...]
+    colour: tuple[int, int, int]
+    hint: str = ""
+
+
+PAINTS = (
+    Paint(
+        "Mouth", (Label.MOUTH,), (250, 246, 232), "Teeth: sweep a curve between the lips to smile."
+    ),
+    Paint("Skin", (Label.SKIN,), (232, 170, 132), "Paint skin over a part to take it away."),
+    Paint("Upper lip", (Label.UPPER_LIP,), (240, 92, 128)),
+    Paint("Lower lip", (Label.LOWER_LIP,), (178, 34, 84)),
+    Paint("Brows", BROWS, (110, 62, 34), "Paint along a brow to thicken it."),
+    Paint("Eyes", EYES, (52, 120, 246)),
+    Paint("Hair", (Label.HAIR,), (107, 91, 214), "Paint over the forehead for a fringe."),
+    Paint(
+        "Glasses",
+        (Label.GLASSES,),
+        (32, 201, 184),
+        "Ring the eyes for clear glasses, or cover them for sunglasses.",
+    ),
+    Paint("Nose", (Label.NOSE,), (247, 135, 61)),
+    Paint("Ears", EARS, (205, 110, 100)),
+    Paint("Hat", (Label.HAT,), (200, 84, 216)),
+    Paint("Neck", (Label.NECK,), (186, 142, 88)),
+    Paint("Earrings", (Label.EARRING,), (255, 214, 51)),
+    Paint("Necklace", (Label.NECKLACE,), (176, 220, 70)),
+    Paint("Clothes", (Label.CLOTHES,), (66, 148, 96)),
+    Paint("Background", (Label.BACKGROUND,), (44, 50, 64)),
+)
+
+COLOURS = np.zeros((LABEL_COUNT, 3), np.uint8)
+for _paint in PAINTS:
+    COLOURS[list(_paint.labels)] = _paint.colour
+
+
+def midline_of(mask: np.ndarray) -> float:
+    """The x that parts the face's sides."""
+    columns = np.nonzero(mask == Label.NOSE)[1]
+    return float(columns.mean()) if len(columns) else MASK_SIDE / 2
+
+
+def stroke(
+    mask: np.ndarray, start: Point, end: Point, paint: Paint, width: int, midline: float
+) -> np.ndarray:
+    """A copy of the mask with one round-ended segment painted on it."""
+    covered = np.zeros_like(mask)
+    ends = [(round(x), round(y)) for x, y in (start, end)]
+    cv2.line(covered, ends[0], ends[1], [1], width)
+    on_subjects_left = np.arange(MASK_SIDE) > midline
+    labels = np.where(on_subjects_left, paint.labels[0], paint.labels[-1]).astype(np.uint8)
+    return np.where(covered > 0, labels, mask)

@@ -1,0 +1,72 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skimage.data
+from PIL import Image
+
+from app.cli import main
+from s2flow_core import Label
+
+
+def test_mask_repaint_edit(photo_path, tmp_path):
+    mask_path, out = str(tmp_path / "mask.png"), str(tmp_path / "out.png")
+    assert main(["mask", str(photo_path), "-o", mask_path]) == 0
+    mask, photo = Image.open(mask_path), np.asarray(Image.open(photo_path))
+    assert (mask.mode, mask.size) == ("P", photo.shape[1::-1])
+    assert mask.getpixel((195, 122)) == Label.NOSE
+
+    mask.paste(Label.HAIR, (165, 55, 228, 86))
+    mask.save(mask_path)
+    assert main(["edit", str(photo_path), "-o", out, "--mask", mask_path, "--set", "age=0.5"]) == 0
+    change = np.abs(np.asarray(Image.open(out), int) - photo)
+    assert change[70:84, 175:220].mean() > 20
+    assert change[260:].max() == 0
+
+
+def test_sample_from_another_folder_through_main_py(tmp_path):
+    script = Path(__file__).parents[1] / "main.py"
+    subprocess.run([sys.executable, script, "sample", "-o", "face.png"], cwd=tmp_path, check=True)
+    assert [Image.open(path).size for path in tmp_path.iterdir()] == [(1024, 1024)]
+
+
+def test_help_loads_neither_torch_nor_qt():
+    code = "import sys, app.cli; sys.exit('torch' in sys.modules or 'PySide6' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("edit coffee.png -o out.png", "No face found in"),
+        ("mask notes.jpg -o out.png", "notes.jpg: it is not a"),
+        ("edit absent.jpg -o out.png", "absent.jpg: No such file"),
+        ("edit photo.png -o out.png --mask small.png", "fits neither"),
+        ("edit photo.png -o out.png --mask coffee.png", "is not a mask"),
+        ("edit photo.png -o out.png --set beauty=1", "Unknown slider 'beauty'"),
+        ("edit photo.png -o out.png --face 2", "no face 2"),
+        ("edit photo.png -o out.gif", "must end in"),
+        ("edit photo.png -o absent/out.png", "does not exist"),
+        ("edit photo.png -o coffee.png", "--force"),
+        ("edit photo.png -o photo.png --force", "being edited"),
+        ("mask photo.png -o photo.png --force", "being edited"),
+        ("--device abacus sample -o out.png", "no device 'abacus'"),
+        ("sample -o out.png --weights .", "holds no trained weights"),
+        ("sample -o out.png --seed -1", "seed must be"),
+    ],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(
+    words, cause, photo_path, tmp_path, monkeypatch, capfd
+):
+    monkeypatch.chdir(tmp_path)
+    Path("photo.png").write_bytes(photo_path.read_bytes())
+    Path("notes.jpg").write_text("not a picture")
+    Image.fromarray(skimage.data.coffee()).save("coffee.png")
+    Image.new("L", (100, 80)).save("small.png")
+    files = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(words.split()) == 1
+    (line,) = capfd.readouterr().err.splitlines()
+    assert cause in line
+    assert files == {path: path.read_bytes() for path in tmp_path.iterdir()}

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+import skimage.data
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from s2flow_core import Editor, NoFaceError
+from s2flow_core.photo.face import Face
+from s2flow_core.photo.photo import Photo, read_photo
+
+points = st.complex_numbers(max_magnitude=2000)
+faces = st.builds(Face, points, st.complex_numbers(min_magnitude=20, max_magnitude=2000))
+
+
+@pytest.fixture(scope="module")
+def with_yunet(shared):
+    return Editor(shared / "models")
+
+
+def test_ffhqs_template_gives_ffhqs_frame():
+    face = Face.from_landmarks(192.98 + 239.95j, 318.90 + 240.19j, 257.18 + 371.28j)
+    assert face.centre == pytest.approx(256.1 + 253.2j, abs=0.1)
+    assert abs(face.reach) == pytest.approx(251.8, abs=0.1)
+
+
+@settings(derandomize=True, database=None)
+@given(faces, faces)
+def test_lifting_undoes_within(outer, inner):
+    assert outer.lift(inner.within(outer, 512), 512).distance_to(inner) < 1e-9
+
+
+def test_a_portrait_opens_with_no_detector(editor, portrait):
+    assert editor._detector is None
+    by_eye = Face.from_landmarks(174 + 101j, 217 + 104j, 194 + 144j)
+    assert portrait.face.distance_to(by_eye) < 0.06
+    assert (portrait.mask.shape, portrait.mask.dtype) == ((512, 512), np.uint8)
+
+
+@pytest.mark.parametrize("name", ["coffee", "rocket", "brick", "logo"])
+def test_things_that_are_not_faces(editor, name):
+    pixels = getattr(skimage.data, name)()
+    pixels = pixels[..., :3] if pixels.ndim == 3 else np.dstack([pixels] * 3)
+    with pytest.raises(NoFaceError):
+        editor.parse(Photo(np.ascontiguousarray(pixels)))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 3000), (3000, 2)])
+def test_slivers_have_no_face(editor, with_yunet, shape):
+    for finder in (editor, with_yunet):
+        with pytest.raises(NoFaceError):
+            finder.parse(Photo(np.zeros((*shape, 3), np.uint8)))
+
+
+@pytest.mark.parametrize("name", ["baby.jpg", "glasses.jpg", "greyscale-hat.jpg", "tiny-rgba.png"])
+def test_the_parser_frames_a_face_as_yunet_does(editor, with_yunet, shared, name):
+    photo = read_photo(shared / "portraits" / name)
+    assert editor.parse(photo).face.distance_to(with_yunet.parse(photo).face) < 0.08
+
+
+def test_a_groups_faces_count_from_the_left(with_yunet, shared):
+    photo = read_photo(shared / "portraits" / "group-adobergb.jpg")
+    count = with_yunet.parse(photo).face_count
+    columns = [with_yunet.parse(photo, n + 1).face.centre.real for n in range(count)]
+    assert count >= 4
+    assert columns == sorted(columns)
+    with pytest.raises(NoFaceError, match=f"faces 1 to {count}"):
+        with_yunet.parse(photo, count + 1)

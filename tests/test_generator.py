@@ -1,0 +1,60 @@
+import runpy
+
+import numpy as np
+import pytest
+import torch
+
+from s2flow_core import ModelError
+from s2flow_core.models import outside
+from s2flow_core.nets.mobile_stylegan import as_rows
+
+
+def relative_error(ours, theirs):
+    return np.linalg.norm(ours.cpu().numpy() - theirs) / np.linalg.norm(theirs)
+
+
+def test_matches_the_authors_openvino_output(shared):
+    generator = outside.load_generator(None)
+    normal = runpy.run_path(shared / "parity" / "seeded.py")["normal"]
+    expected = np.load(shared / "parity" / "expected.npz")
+    w = generator.map(torch.from_numpy(normal("z", (1, 512))))
+    assert relative_error(w, expected["mobile_w"]) < 1e-4
+    assert relative_error(generator(as_rows(w))[0, :, ::31, ::31], expected["mobile_pixels"]) < 1e-4
+
+
+def test_download_shows_progress_then_serves_offline_and_mends_a_damaged_cache(
+    tmp_path, monkeypatch
+):
+    fractions = []
+    wheel = outside._download_wheel(tmp_path, lambda _, done: fractions.append(done))
+    assert fractions[0] < fractions[-1] == 1
+
+    monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    first = outside.load_generator(wheel.parent)
+    (cached,) = (tmp_path / "cache").iterdir()
+    assert torch.equal(outside.load_generator(None).axes, first.axes)
+    cached.write_bytes(b"<html>")
+    assert torch.equal(outside.load_generator(wheel.parent).axes, first.axes)
+
+
+def test_a_failed_download_says_how_to_work_offline(tmp_path, monkeypatch):
+    monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path))
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(ModelError, match="--weights"):
+        outside.load_generator(None)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
+    monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
+    (tmp_path / outside.GENERATOR_WHEEL).write_text("<html>Not found</html>")
+    with pytest.raises(ModelError, match="SHA-256"):
+        outside.load_generator(tmp_path)
+    assert not list((tmp_path / "cache").iterdir())
+
+
+def test_an_unreachable_hub_means_no_detector(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert outside.find_detector(None) is None
