@@ -12,11 +12,11 @@ class Slider(NamedTuple):
 
 # The mean CIELAB colour that hair has when its slider is at 1.
 HAIR_COLOURS = {
-    "hair-black": (10.0, 0.5, 0.0),
-    "hair-brown": (27.0, 10.0, 14.0),
-    "hair-blond": (63.0, 6.0, 25.0),
-    "hair-red": (35.0, 27.0, 27.0),
-    "hair-gray": (64.0, 0.5, 2.0),
+    "hair-black": (10.0, 0.5, 0.5),
+    "hair-brown": (25.0, 8.0, 12.0),
+    "hair-blond": (56.0, 6.0, 22.0),
+    "hair-red": (33.0, 22.0, 25.0),
+    "hair-gray": (56.0, 1.0, 3.0),
 }
 
 SLIDERS = {

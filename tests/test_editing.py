@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from s2flow_core import SLIDERS, Edit, EditError, FileError, Label
-from s2flow_core.editing.colour import grown, mean_lab, resized
+from s2flow_core.editing.fields import grown, mean_lab, resized
 from s2flow_core.evaluate.metrics import following
 from s2flow_core.evaluate.strokes import STROKES
 from s2flow_core.style import HAIR_COLOURS

@@ -6,22 +6,22 @@ import cv2
 import numpy as np
 
 from ..photo.face import Face
-from .colour import resized
+from .fields import resized
 
 _BAND_PIXELS = 1 << 20  # bounds the memory that a very large face takes
 
 
 @dataclass(frozen=True)
 class Change:
-    """pixel ← pixel + alpha · (gain · photo(moved by shift) + offset − pixel)
+    """pixel ← (1 − fade) · photo(moved by shift) + offset
 
-    The fields are square and cover `frame`. The photo is sampled, not the crop, so detail finer
-    than the crop survives, and where alpha is 0 nothing is touched.
+    The fields are square and cover `frame`; where they are 0 nothing is touched. The photo is
+    sampled, not the crop, so detail finer than the crop survives.
     """
 
     frame: Face
-    alpha: np.ndarray
-    gain: np.ndarray
+    support: np.ndarray  # true wherever a field may not be 0
+    fade: np.ndarray
     offset: np.ndarray  # RGB in [0, 1]
     shift: np.ndarray | None = None  # x and y, in sides of the frame
 
@@ -37,9 +37,8 @@ class Change:
         if left >= right or top >= bottom:
             return result
         # A face smaller than the fields would alias them.
-        side = max(1, min(len(self.offset), round(frame.side)))
-        alpha, gain, offset = (
-            resized(field, min(side, len(field))) for field in (self.alpha, self.gain, self.offset)
+        fade, offset = (
+            resized(field, min(len(field), round(frame.side))) for field in (self.fade, self.offset)
         )
         rows = max(1, _BAND_PIXELS // (right - left))
         for band_top in range(top, bottom, rows):
@@ -53,25 +52,20 @@ class Change:
                 y, x = np.indices(band.shape[:2], np.float32, sparse=True)
                 x, y = x + left + shift.real, y + band_top + shift.imag
                 source = cv2.remap(pixels, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
-            edited = _sample(gain, view, size)[..., None] * source + 255 * _sample(
-                offset, view, size
-            )
-            opacity = _sample(alpha, view, size, cv2.BORDER_CONSTANT)[..., None]
-            band[:] = np.rint(band + opacity * (edited.clip(0, 255) - band))
+            gain = cv2.cvtColor(1 - _sample(fade, view, size), cv2.COLOR_GRAY2RGB)
+            band[:] = np.rint(gain * source + 255 * _sample(offset, view, size)).clip(0, 255)
         return result
 
     def _box(self, frame: Face, width: int, height: int) -> tuple[int, int, int, int]:
-        x, y, wide, tall = cv2.boundingRect((self.alpha > 0).astype(np.uint8))
+        x, y, wide, tall = cv2.boundingRect(self.support.astype(np.uint8))
         if not wide:
             return 0, 0, 0, 0
         corners = np.array([(i, j, 1) for i in (x - 1, x + wide) for j in (y - 1, y + tall)])
-        placed = corners @ frame.matrix(len(self.alpha)).T
+        placed = corners @ frame.matrix(len(self.support)).T
         xs, ys = placed[:, 0], placed[:, 1]
         right, bottom = min(width, int(xs.max()) + 2), min(height, int(ys.max()) + 2)
         return max(0, int(xs.min())), max(0, int(ys.min())), right, bottom
 
 
-def _sample(
-    field: np.ndarray, frame: Face, size: tuple[int, ...], border: int = cv2.BORDER_REPLICATE
-) -> np.ndarray:
-    return cv2.warpAffine(field, frame.matrix(len(field)), size, None, cv2.INTER_LINEAR, border)
+def _sample(field: np.ndarray, frame: Face, size: tuple[int, ...]) -> np.ndarray:
+    return cv2.warpAffine(field, frame.matrix(len(field)), size)

@@ -19,9 +19,9 @@ from ..nets.mobile_stylegan import LATENT_SIZE, as_rows, flow_row
 from ..photo.face import Face
 from ..photo.locate import align, find_faces
 from ..photo.photo import Photo, StrPath, check_destination, read_photo, write_photo
-from .colour import resized
 from .edit import Edit, checked_mask
-from .hair import Hair
+from .fields import resized
+from .hair import find_hair
 from .invert import invert
 from .portrait import CROP_SIDE, ParsedFace, Portrait
 from .refine import refine_layout
@@ -147,7 +147,7 @@ class Editor:
             decoded=models.flow.decode(style, code),
             sketch=models.sketch(latent),
             render=models.synthesise(latent),
-            hair=Hair.find(models, parsed.photo.pixels, parsed.face, parsed.crop),
+            hair=find_hair(models, parsed.photo.pixels, parsed.face, parsed.mask),
         )
 
     @torch.no_grad()

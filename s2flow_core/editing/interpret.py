@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..labels import MASK_SIDE, Label
-from .colour import grown
+from .fields import grown
 
 _LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
 

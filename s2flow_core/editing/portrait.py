@@ -48,4 +48,4 @@ class Portrait(ParsedFace):
     decoded: Tensor = field(repr=False)  # the style and mask decoded: edits are steps from this
     sketch: Sketch = field(repr=False)
     render: Sketch = field(repr=False)
-    hair: Hair = field(repr=False)
+    hair: Hair | None = field(repr=False)

@@ -13,9 +13,9 @@ from ..nets.readout import PICTURE_SIDE, Sketch
 from ..nets.sliders import TRAITS
 from .carry import FIELD_SIDE, View, carry
 from .change import Change
-from .colour import resized, to_float
+from .dye import colour_step, dye
 from .edit import Edit
-from .hair import hair_field
+from .fields import resized, to_float
 from .interpret import interpret
 from .portrait import CROP_SIDE, Portrait
 from .refine import refine
@@ -39,9 +39,10 @@ def render(
     mask = portrait.mask if edit.mask is None else interpret(edit.mask, portrait.mask)
     repainted = not np.array_equal(mask, portrait.mask)
     traits = np.array([edit.style.get(name, 0) for name in TRAITS], np.float32)
-    hair_step = portrait.hair.colour_change(edit.style)
+    hair_step = colour_step(portrait.hair, edit.style)
     draw = models.synthesise if final else models.sketch
     crop = resized(portrait.crop, CROP_SIDE if final else PREVIEW_SIDE)
+    side = CROP_SIDE if final else PICTURE_SIDE
     before = portrait.render if final else portrait.sketch
     changes = []
 
@@ -52,22 +53,19 @@ def render(
         return portrait.latent + step[:, None]
 
     on_step(0)
-    if hair_step.any():
-        dyed = latent_for(0 * traits, portrait.mask)
-        sketch = models.sketch(dyed)
-        fields = [hair_field(*_view(s, PICTURE_SIDE)) for s in (portrait.sketch, sketch)]
-        side = len(portrait.hair.matte) if final else _PREVIEW_HAIR_SIDE
-        changes.append(portrait.hair.recolour(hair_step, fields[0], fields[1], side))
-        crop = changes[-1].onto_crop(crop, portrait.face)
-        if repainted or traits.any():
-            before = models.synthesise(dyed) if final else sketch
+    if portrait.hair and hair_step.any():
+        dyed = draw(latent_for(0 * traits, portrait.mask))
+        on_step(0)
+        old, new = (_view(sketch, min(side, MASK_SIDE)) for sketch in (before, dyed))
+        hair_side = len(portrait.hair.matte) if final else _PREVIEW_HAIR_SIDE
+        changes.append(dye(portrait.hair, hair_step, old, new, hair_side))
+        crop, before = changes[-1].onto_crop(crop, portrait.face), dyed
 
     if repainted or traits.any():
         latent = latent_for(traits, mask)
         if final and repainted:
             unedited = models.sketch(latent_for(traits, portrait.mask)).picture
             latent = refine(models, latent, unedited, portrait.mask, mask, on_step)
-        side = CROP_SIDE if final else PICTURE_SIDE
         photo = View(to_float(resized(crop, side)), _field_labels(portrait.mask))
         on_step(1)  # a last chance to cancel
         views = _view(before, side), _view(draw(latent), side)

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..editing.colour import resized
+from ..editing.fields import resized
 
 Measurement = tuple[str, str, float]  # a table's row, its column, and one case's value
 

@@ -9,9 +9,9 @@ import torch
 from PIL import Image
 from tqdm import tqdm
 
-from ..editing.colour import grown, resized
 from ..editing.edit import Edit
 from ..editing.editor import Editor
+from ..editing.fields import grown, resized
 from ..editing.portrait import CROP_SIDE
 from ..errors import NoFaceError
 from ..labels import MASK_SIDE, Label

@@ -4,12 +4,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..editing.colour import mean_lab
+from ..editing.fields import mean_lab
 from ..labels import Label
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
-from ..nets.layers import from_bytes, labels_of, resize, to_bytes
+from ..nets.layers import from_bytes, labels_of, one_hot, resize, to_bytes
 from ..nets.mobile_stylegan import as_rows
 from ..nets.readout import Readout
 from ..nets.sliders import TRAITS, Sliders
@@ -19,6 +19,7 @@ from .pretrained import Dino
 from .run import Run
 
 _WHOLE_STEP = (2.6, 2.2)  # a slider at 1, in standard deviations of each trait's score
+_OUTLINE_MEASURES = 40
 _HELD_LEVEL = (Label.SKIN, Label.BACKGROUND)
 
 
@@ -33,22 +34,29 @@ def train_sliders(run: Run) -> None:
         print("sliders: no --attributes file, so the shipped age and gender probes are kept.")
         sliders.probes.copy_(run.load(Sliders).probes)
 
-    styles, codes, colours = [], [], []
-    for part in run.batches(len(w), "measuring colours"):
+    styles, layouts, colours = [], [], []
+    for part in run.batches(len(w), "measuring faces"):
         sketch = readout.sketch(run.generator, as_rows(w[part]))
         masks = labels_of(sketch.logits, EMBEDDER_SIDE)
-        codes.append(flow.embedder(masks))
-        styles.append(flow.encode(w[part], codes[-1]))
+        styles.append(flow.encode(w[part], flow.embedder(masks)))
+        layouts.append(resize(one_hot(masks), 16).flatten(1))
         for pixels, mask in zip(to_bytes(sketch.picture).cpu(), masks.cpu(), strict=True):
             regions = ((mask == label).numpy() for label in (Label.HAIR, *_HELD_LEVEL))
             colours.append([value for at in regions for value in mean_lab(pixels.numpy(), at)])
     scores = w @ sliders.probes.T
     scores = (scores - scores.mean(dim=0)) / scores.std(dim=0)
-    measures = torch.cat([scores, w.new_tensor(colours), torch.cat(codes)], dim=1)
-    # One regression on all of them moves each with the others, and the mask, held level.
-    slopes = _ridge(measures, torch.cat(styles), 1e-3)
-    sliders.traits.copy_(slopes[: len(TRAITS)] * slopes.new_tensor(_WHOLE_STEP)[:, None])
-    sliders.hair.copy_(slopes[len(TRAITS) : len(TRAITS) + 3])
+    outlines = torch.cat(layouts)
+    outlines = outlines @ torch.pca_lowrank(outlines, _OUTLINE_MEASURES)[2]
+    measures = torch.cat([scores, w.new_tensor(colours), outlines], dim=1)
+    style = torch.cat(styles)
+    # A regression on all the measures at once moves each with the others held level.
+    sliders.hair.copy_(_ridge(measures, style, 0.5)[len(TRAITS) : len(TRAITS) + 3])
+    # The scores are linear in w, so the rest must be made so too. Otherwise the step for age
+    # keeps a share of whatever goes with age, such as glasses.
+    whitened = run.generator.whiten(w)
+    responses = whitened @ _ridge(whitened, measures, 0.02)
+    slopes = _ridge(responses, style, 1e-3)[: len(TRAITS)]
+    sliders.traits.copy_(slopes * w.new_tensor(_WHOLE_STEP)[:, None])
     sliders.bind_to(flow)
     run.save(sliders)
 

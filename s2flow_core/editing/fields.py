@@ -1,4 +1,4 @@
-"""Colour and smoothing on float32 pictures in [0, 1]."""
+"""Colour, smoothing and feathering on square float32 pictures and weights in [0, 1]."""
 
 import cv2
 import numpy as np
@@ -54,7 +54,7 @@ def grown(region: np.ndarray, radius: float) -> np.ndarray:
 def spread(picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
     """The local mean under a weight, reaching further where there is none nearby."""
     side = min(len(picture), 128)
-    total, share = resized(picture * weight[..., None], side), resized(weight, side)
+    total, share = resized(scaled(picture, weight), side), resized(weight, side)
     totals, shares = total.mean(axis=(0, 1)) * 1e-4, share.mean() * 1e-4 + 1e-9
     for scale, trust in ((1, 1), (4, 0.02)):
         totals = totals + trust * blur(total, radius * scale)
@@ -70,3 +70,21 @@ def ramp(x: np.ndarray, low: float, high: float) -> np.ndarray:
 
 def mix(a: np.ndarray, b: np.ndarray, share_of_b: np.ndarray) -> np.ndarray:
     return cv2.blendLinear(a, b, 1 - share_of_b, share_of_b)
+
+
+def scaled(picture: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Every channel times a weight of any resolution. NumPy broadcasts over 3 values slowly."""
+    return picture * cv2.merge([resized(weight, len(picture))] * picture.shape[2])
+
+
+def around(region: np.ndarray, solid: float, clear: float) -> np.ndarray:
+    """1 as far as `solid` from a region, fading to 0 at `clear`."""
+    side = len(region)
+    distance = cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 5)
+    return 1 - ramp(np.minimum(distance, side) * (512 / side), solid, clear)
+
+
+def off_the_border(side: int, width: float) -> np.ndarray:
+    """0 at a square's border, rising to 1 inside it."""
+    edge = ramp(np.minimum(np.arange(side), np.arange(side)[::-1]) * (512 / side), 0, width)
+    return np.outer(edge, edge)

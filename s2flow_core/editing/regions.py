@@ -1,0 +1,76 @@
+"""Which pixels an edit may touch, and which of those the generator must supply."""
+
+import cv2
+import numpy as np
+
+from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label
+from .fields import around, blur, grown, off_the_border, ramp
+
+BARE = (Label.SKIN, Label.NOSE, Label.NECK, *EARS)
+WORN = (Label.GLASSES, Label.HAIR, Label.HAT, Label.EARRING, Label.NECKLACE)
+# Labels of one material pass for each other.
+MATERIALS = (
+    BARE,
+    (Label.UPPER_LIP, Label.LOWER_LIP),
+    BROWS,
+    EYES,
+    (Label.EARRING, Label.NECKLACE),
+    *((label,) for label in (Label.HAIR, Label.HAT, Label.CLOTHES, Label.BACKGROUND)),
+    (Label.MOUTH,),
+    (Label.GLASSES,),
+)
+_MATERIAL_OF = np.array(
+    [next(i for i, labels in enumerate(MATERIALS) if label in labels) for label in Label]
+)
+
+
+def among(labels: np.ndarray, part: tuple[Label, ...]) -> np.ndarray:
+    return cv2.LUT(labels, np.isin(np.arange(256), part).astype(np.uint8)).view(bool)
+
+
+def reshaped_region(
+    photo: np.ndarray, painted: np.ndarray, before: np.ndarray, after: np.ndarray
+) -> np.ndarray:
+    """The strokes, and what the generator changed to finish them, such as the arms of glasses."""
+    strokes = painted != photo
+    involved = {*np.unique(painted[strokes]), *np.unique(photo[strokes])}
+    if involved & set(LIPS_AND_MOUTH):
+        involved |= set(LIPS_AND_MOUTH)
+    parts = tuple(involved - {Label.SKIN, Label.BACKGROUND})
+    changed = (after != before) & (after != photo) & (among(after, parts) | among(before, parts))
+    near = around(strokes, 20, 21) > 0
+    if Label.GLASSES in involved:
+        near |= (after == Label.GLASSES) != (photo == Label.GLASSES)
+    return strokes | (changed & near)
+
+
+def reshape_opacity(reshaped: np.ndarray, photo: np.ndarray, after: np.ndarray) -> np.ndarray:
+    # A mouth pulls the cheeks with it.
+    mouth = reshaped & (among(photo, LIPS_AND_MOUTH) | among(after, LIPS_AND_MOUTH))
+    on_face = ramp(blur(among(photo, FACE).astype(np.float32), 5), 0.5, 1)
+    opacity = np.maximum(around(reshaped, 7, 24), around(mouth, 16, 60) * on_face)
+    # The likeness lies in the features, so those that were not repainted stay the photo's own.
+    spared = around(among(photo, (Label.NOSE, *EYES, *BROWS)) & ~reshaped, 0, 12)
+    return opacity * (1 - spared * (1 - around(reshaped, 2, 9))) * off_the_border(len(photo), 12)
+
+
+def restyle_opacity(photo: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """The face and neck, where the photo and both renders agree that it is."""
+    person = (*FACE, Label.NECK)
+    agreed = among(photo, person) & among(before, person) & among(after, person)
+    agreed &= (after != Label.GLASSES) | (photo == Label.GLASSES)
+    opacity = ramp(blur(agreed.astype(np.float32), 5), 0.55, 0.98)
+    return opacity * off_the_border(len(photo), 32)
+
+
+def fresh_share(
+    reshaped: np.ndarray, moved: np.ndarray, after: np.ndarray, step: np.ndarray
+) -> np.ndarray:
+    """How far each pixel must come from the generator, because the photo has nothing like it."""
+    near = around(reshaped, 6, 12)
+    lenses = (after == Label.GLASSES) & (moved != Label.GLASSES)  # the photo shows through them
+    other = (_MATERIAL_OF[moved] != _MATERIAL_OF[after]) & ~lenses & (near > 0.5)
+    mouth = after == Label.MOUTH  # old and new teeth never line up
+    other |= mouth & (around(reshaped & mouth, 40, 41) > 0)
+    unlike = ramp(blur(np.abs(step).max(axis=2), 1.5), 0.08, 0.22) * near
+    return np.maximum(ramp(blur(grown(other, 3), 2.5), 0.1, 0.8), unlike)
