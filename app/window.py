@@ -82,6 +82,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._may_discard():
             self.worker.stop()
+            self.document.history.blockSignals(True)  # it signals from its own destructor
         else:
             event.ignore()
 

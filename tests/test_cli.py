@@ -9,20 +9,24 @@ from PIL import Image
 
 from app.cli import main
 from s2flow_core import Label
+from s2flow_core.photo.photo import read_photo
 
 
-def test_mask_repaint_edit(photo_path, tmp_path):
+def test_mask_repaint_edit(editor, photo_path, tmp_path):
     mask_path, out = str(tmp_path / "mask.png"), str(tmp_path / "out.png")
     assert main(["mask", str(photo_path), "-o", mask_path]) == 0
     mask, photo = Image.open(mask_path), np.asarray(Image.open(photo_path))
     assert (mask.mode, mask.size) == ("P", photo.shape[1::-1])
     assert mask.getpixel((195, 122)) == Label.NOSE
+    assert Label.GLASSES not in np.asarray(mask)
 
-    mask.paste(Label.HAIR, (165, 55, 228, 86))
+    mask.paste(Label.GLASSES, (158, 92, 232, 116))
     mask.save(mask_path)
     assert main(["edit", str(photo_path), "-o", out, "--mask", mask_path, "--set", "age=0.5"]) == 0
     change = np.abs(np.asarray(Image.open(out), int) - photo)
-    assert change[70:84, 175:220].mean() > 20
+    edited = editor.parse(read_photo(out))
+    labels = edited.face.place_labels(edited.mask, edited.photo.size)
+    assert np.mean(labels[92:116, 158:232] == Label.GLASSES) > 0.6
     assert change[260:].max() == 0
 
 

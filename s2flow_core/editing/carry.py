@@ -14,6 +14,7 @@ from ..labels import BROWS, EYES, Label
 from ..photo.face import Face
 from .change import Change
 from .fields import around, blur, grown, luminance, mix, ramp, resized, scaled, spread
+from .portrait import ParsedFace
 from .regions import (
     BARE,
     MATERIALS,
@@ -23,10 +24,13 @@ from .regions import (
     reshape_opacity,
     reshaped_region,
     restyle_opacity,
+    seam_opacity,
 )
 
 FIELD_SIDE = 256  # motion and opacity are smooth, whatever the picture's resolution
 
+_FLARE = 0.08  # keeps ratios of near-black colours sane
+_LINE_BOOST = 0.3  # the generator draws wrinkles fainter than a camera does
 _LIT_LIKE_SKIN = (Label.GLASSES, *EYES, *BROWS)
 _UNTINTED = (Label.MOUTH, Label.EARRING, Label.NECKLACE, *_LIT_LIKE_SKIN)
 
@@ -37,23 +41,25 @@ class View(NamedTuple):
 
 
 def carry(
-    face: Face, photo: View, before: View, after: View, painted: np.ndarray, restyled: bool
+    parsed: ParsedFace, photo: View, before: View, after: View, painted: np.ndarray, restyled: bool
 ) -> Change:
     """`before` is the render of `photo`, and `after` follows the labels in `painted`."""
-    side = len(photo.picture)
+    face, side = parsed.face, len(photo.picture)
     reshaped = reshaped_region(photo.labels, painted, before.labels, after.labels)
     opacity = reshape_opacity(reshaped, photo.labels, after.labels)
     if restyled:
         opacity = np.maximum(opacity, restyle_opacity(photo.labels, before.labels, after.labels))
+    opacity *= seam_opacity(face, parsed.photo.size, FIELD_SIDE)
     before, after = _graded(before, photo, face), _graded(after, photo, face)
 
     motion = _motion(photo, before, after, reshaped)
-    moved_before = _warp(before.picture, motion)
+    moved_before = _moved(before, motion)
     motion = scaled(motion, opacity)
-    moved_photo = _warp(photo.picture, motion)
-    moved_labels = _warp(photo.labels, motion, cv2.INTER_NEAREST)
-    step = after.picture - moved_before
-    fresh = fresh_share(reshaped, moved_labels, after.labels, resized(step, FIELD_SIDE))
+    moved_photo, moved_labels = _moved(photo, motion)
+    step = after.picture - moved_before.picture
+    fresh = fresh_share(
+        reshaped, moved_labels, moved_before.labels, after.labels, resized(step, FIELD_SIDE)
+    )
 
     # The generator's grain stays put as the face moves, so its finest changes are only noise.
     shading = blur(step, 0.7 if restyled else 1.5)
@@ -61,8 +67,13 @@ def carry(
     if restyled:
         own = around(among(moved_labels, (Label.MOUTH, *EYES)), 0, 4)  # no second iris or teeth
         fade = _smoothing(before, after, photo.labels)
-        shading = scaled(shading, 1 - own) - scaled(_detail(moved_photo - moved_before), fade)
-    generated = after.picture + resized(_tint(photo, before, after.labels), side)
+        shading += _LINE_BOOST * np.minimum(_detail(shading), 0)
+        shading = scaled(shading, 1 - own) - scaled(
+            _detail(moved_photo - moved_before.picture), fade
+        )
+    generated = (after.picture + _FLARE) * resized(
+        _tint(photo, before, after.labels), side
+    ) - _FLARE
     difference = mix(shading, generated - moved_photo, resized(fresh, side))
     fade = opacity * (fade + fresh * (1 - fade))
     offset = scaled(difference, opacity) + scaled(moved_photo, fade)
@@ -101,7 +112,13 @@ def _motion(photo: View, before: View, after: View, reshaped: np.ndarray) -> np.
     return scaled(blur(motion, 2), (1 - around(covering, 10, 30)) / FIELD_SIDE)
 
 
-def _warp(picture: np.ndarray, motion: np.ndarray, sampling: int = cv2.INTER_CUBIC) -> np.ndarray:
+def _moved(view: View, motion: np.ndarray) -> View:
+    return View(
+        _warp(view.picture, motion, cv2.INTER_CUBIC), _warp(view.labels, motion, cv2.INTER_NEAREST)
+    )
+
+
+def _warp(picture: np.ndarray, motion: np.ndarray, sampling: int) -> np.ndarray:
     side = len(picture)
     y, x = np.indices((side, side), np.float32, sparse=True)
     right, down = cv2.split(resized(motion * side, side))
@@ -109,14 +126,17 @@ def _warp(picture: np.ndarray, motion: np.ndarray, sampling: int = cv2.INTER_CUB
 
 
 def _tint(photo: View, before: View, labels: np.ndarray) -> np.ndarray:
-    """What the render's colour lacks of the photo's, taken from the same material nearby."""
-    residual = resized(photo.picture, FIELD_SIDE) - resized(before.picture, FIELD_SIDE)
-    tint = np.zeros_like(residual)
+    """The gain from the render's colour to the photo's, taken from the same material nearby."""
+    real, rendered = (resized(view.picture, FIELD_SIDE) + _FLARE for view in (photo, before))
+    tint = np.ones_like(real)
     for material in MATERIALS:
         wanted = among(labels, material + _LIT_LIKE_SKIN if material == BARE else material)
         if material[0] not in _UNTINTED and wanted.any():
-            known = grown(among(photo.labels, material) & among(before.labels, material), -2)
-            cv2.copyTo(spread(residual, known, 10), wanted.view(np.uint8), tint)
+            # Hair never lines up with the render's, so only its broad colour can be compared.
+            margin, reach = (6, 28) if Label.HAIR in material else (2, 10)
+            known = grown(among(photo.labels, material) & among(before.labels, material), -margin)
+            gain = (spread(real, known, reach) + 1e-3) / (spread(rendered, known, reach) + 1e-3)
+            cv2.copyTo(gain, wanted.view(np.uint8), tint)
     return blur(tint, 2)
 
 

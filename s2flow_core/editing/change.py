@@ -49,7 +49,7 @@ class Change:
             if self.shift is not None:
                 shift = _sample(self.shift, view, size).view(np.complex64)[..., 0]
                 shift *= np.complex64(2 * frame.reach)
-                y, x = np.indices(band.shape[:2], np.float32, sparse=True)
+                y, x = np.indices((size[1], size[0]), np.float32, sparse=True)
                 x, y = x + left + shift.real, y + band_top + shift.imag
                 source = cv2.remap(pixels, x, y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
             gain = cv2.cvtColor(1 - _sample(fade, view, size), cv2.COLOR_GRAY2RGB)
@@ -68,4 +68,4 @@ class Change:
 
 
 def _sample(field: np.ndarray, frame: Face, size: tuple[int, ...]) -> np.ndarray:
-    return cv2.warpAffine(field, frame.matrix(len(field)), size)
+    return cv2.warpAffine(field, frame.matrix(len(field)), size, borderMode=cv2.BORDER_REPLICATE)

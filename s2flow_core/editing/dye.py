@@ -12,14 +12,17 @@ from .change import Change
 from .fields import blur, from_lab, grown, ramp, resized, scaled, spread, to_float, to_lab
 from .hair import WIDER, Hair
 
+_GREYING = 0.6  # how grey the oldest age turns hair that has no colour chosen
 _WHOLE_DYE = 25  # the CIELAB distance past which little of the old colour shows
 
 
 def colour_step(hair: Hair | None, style: Mapping[str, float]) -> np.ndarray:
-    """The CIELAB step that the hair sliders ask for. Several colours mix."""
+    """The CIELAB step that the hair sliders ask for. Several colours mix, and age greys."""
     if hair is None:
         return np.zeros(3, np.float32)
-    shares = np.array([style.get(name, 0) for name in HAIR_COLOURS])
+    shares = np.array([style.get(name, 0.0) for name in HAIR_COLOURS])
+    greying = _GREYING * max(0, style.get("age", 0)) ** 1.5 * max(0, 1 - shares.sum())
+    shares[list(HAIR_COLOURS).index("hair-gray")] += greying
     steps = np.array(list(HAIR_COLOURS.values())) - hair.mean
     return (shares @ steps / max(1, shares.sum())).astype(np.float32)
 
@@ -60,9 +63,13 @@ def dye(hair: Hair, step: np.ndarray, before: View, after: View, side: int) -> C
         )
     lightness = lightness.clip(0, 100)
 
-    vivid = np.minimum((lightness + 4) / (new_mean[0] + 4), 1.1) ** (0.8 * amount)
+    # Hair has less colour in its shadows.
+    was_vivid, vivid = (
+        np.minimum((field + 2) / (mean[0] + 2), 1.1) ** 0.8
+        for field, mean in ((old_l, old_mean), (lightness, new_mean))
+    )
     chroma = [
-        (new + shade) * vivid + (1 - 0.75 * amount) * (channel - old)
+        (new + shade) * vivid + (1 - 0.75 * amount) * (channel - old * was_vivid)
         for channel, shade, old, new in zip(
             old_ab, shading_ab, old_mean[1:], new_mean[1:], strict=True
         )

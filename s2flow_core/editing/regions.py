@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label
-from .fields import around, blur, grown, off_the_border, ramp
+from ..photo.face import Face, Size
+from .fields import around, blur, grown, ramp
 
 BARE = (Label.SKIN, Label.NOSE, Label.NECK, *EARS)
 WORN = (Label.GLASSES, Label.HAIR, Label.HAT, Label.EARRING, Label.NECKLACE)
@@ -37,7 +38,7 @@ def reshaped_region(
     if involved & set(LIPS_AND_MOUTH):
         involved |= set(LIPS_AND_MOUTH)
     parts = tuple(involved - {Label.SKIN, Label.BACKGROUND})
-    changed = (after != before) & (after != photo) & (among(after, parts) | among(before, parts))
+    changed = (after != before) & (among(after, parts) | among(before, parts))
     near = around(strokes, 20, 21) > 0
     if Label.GLASSES in involved:
         near |= (after == Label.GLASSES) != (photo == Label.GLASSES)
@@ -51,7 +52,7 @@ def reshape_opacity(reshaped: np.ndarray, photo: np.ndarray, after: np.ndarray) 
     opacity = np.maximum(around(reshaped, 7, 24), around(mouth, 16, 60) * on_face)
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
     spared = around(among(photo, (Label.NOSE, *EYES, *BROWS)) & ~reshaped, 0, 12)
-    return opacity * (1 - spared * (1 - around(reshaped, 2, 9))) * off_the_border(len(photo), 12)
+    return opacity * (1 - spared * (1 - around(reshaped, 2, 9)))
 
 
 def restyle_opacity(photo: np.ndarray, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -59,18 +60,34 @@ def restyle_opacity(photo: np.ndarray, before: np.ndarray, after: np.ndarray) ->
     person = (*FACE, Label.NECK)
     agreed = among(photo, person) & among(before, person) & among(after, person)
     agreed &= (after != Label.GLASSES) | (photo == Label.GLASSES)
-    opacity = ramp(blur(agreed.astype(np.float32), 5), 0.55, 0.98)
-    return opacity * off_the_border(len(photo), 32)
+    # The renders' hair casts strands and shadows well onto their skin.
+    hair = (before == Label.HAIR) | (after == Label.HAIR)
+    return blur((1 - around(~agreed, 2, 18)) * (1 - around(hair, 2, 30)), 3) * agreed
+
+
+def seam_opacity(face: Face, size: Size, side: int) -> np.ndarray:
+    """Fades out at those of the crop's edges where the photo goes on."""
+    seam = face.scaled(1 + 2 / side).inside(size, side)
+    seam[1:-1, 1:-1] = False
+    return 1 - around(seam, 2, 20)
 
 
 def fresh_share(
-    reshaped: np.ndarray, moved: np.ndarray, after: np.ndarray, step: np.ndarray
+    reshaped: np.ndarray, photo: np.ndarray, before: np.ndarray, after: np.ndarray, step: np.ndarray
 ) -> np.ndarray:
-    """How far each pixel must come from the generator, because the photo has nothing like it."""
+    """How far each pixel must come from the generator, because the photo has nothing like it.
+
+    The labels of `photo` and `before` have already been moved to meet `after`.
+    """
     near = around(reshaped, 6, 12)
-    lenses = (after == Label.GLASSES) & (moved != Label.GLASSES)  # the photo shows through them
-    other = (_MATERIAL_OF[moved] != _MATERIAL_OF[after]) & ~lenses & (near > 0.5)
+    lenses = (after == Label.GLASSES) & (photo != Label.GLASSES)  # the photo shows through them
+    wanted = _MATERIAL_OF[after]
+    other = (_MATERIAL_OF[photo] != wanted) | (_MATERIAL_OF[before] != wanted) & reshaped
+    other &= ~lenses & (near > 0.5)
     mouth = after == Label.MOUTH  # old and new teeth never line up
     other |= mouth & (around(reshaped & mouth, 40, 41) > 0)
     unlike = ramp(blur(np.abs(step).max(axis=2), 1.5), 0.08, 0.22) * near
-    return np.maximum(ramp(blur(grown(other, 3), 2.5), 0.1, 0.8), unlike)
+    # New hair grows out of the old, so it is blended well into it.
+    hair = after == Label.HAIR
+    roots = around(other & hair, 4, 26) * blur((hair & (photo == Label.HAIR)).astype(np.float32), 2)
+    return np.maximum.reduce([ramp(blur(grown(other, 3), 2.5), 0.1, 0.8), unlike, roots])

@@ -29,4 +29,5 @@ class Sliders(nn.Module):
         return torch.equal(self.flow_mark, flow.expected.weight[:, 0])
 
     def forward(self, traits: Tensor, hair_change: Tensor) -> Tensor:
-        return traits @ self.traits + hair_change @ self.hair
+        eased = traits * (1.5 - 0.5 * traits.abs())  # a face changes slowly at first, then fast
+        return eased @ self.traits + hair_change @ self.hair

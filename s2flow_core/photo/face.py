@@ -80,13 +80,19 @@ class Face:
             y = (self.centre.imag + 0.5) * small[1] / size[1] - 0.5
             face = Face(complex(x, y), self.reach * shrink)
         crop = face._cut(pixels, side, cv2.INTER_CUBIC, cv2.BORDER_REFLECT_101)
-        outside = self.crop_labels(np.ones(size[::-1], np.uint8), side) == 0
+        outside = ~self.inside(size, side)
         if outside.any():
             depth = cv2.distanceTransform(outside.astype(np.uint8), cv2.DIST_L2, 3)
             weight = np.clip(depth / (0.02 * side), 0, 1)
             blurred = cv2.stackBlur(crop, (side // 10 | 1, side // 10 | 1))
             crop = cv2.blendLinear(blurred, crop, weight, 1 - weight)
         return crop
+
+    def inside(self, size: Size, side: int) -> np.ndarray:
+        """Which of the crop's pixels lie in a photo of this size."""
+        rows, columns = np.indices((side, side), np.float32, sparse=True)
+        x, y = (a * columns + (b * rows + c + 0.5) for a, b, c in self.matrix(side).tolist())
+        return (x >= 0) & (x <= size[0]) & (y >= 0) & (y <= size[1])
 
     def crop_labels(self, labels: np.ndarray, side: int) -> np.ndarray:
         return self._cut(labels, side, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)

@@ -18,7 +18,7 @@ from .latents import sample_w
 from .pretrained import Dino
 from .run import Run
 
-_WHOLE_STEP = (2.6, 2.2)  # a slider at 1, in standard deviations of each trait's score
+_WHOLE_STEP = (2.8, 2.2)  # a slider at 1, in standard deviations of each trait's score
 _OUTLINE_MEASURES = 40
 _HELD_LEVEL = (Label.SKIN, Label.BACKGROUND)
 
