@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 
 from ..labels import BROWS, EYES, Label
+from ..nets.sliders import TRAITS
 from ..photo.face import Face
 from .change import Change
 from .fields import around, blur, grown, luminance, mix, ramp, resized, scaled, spread
@@ -32,7 +33,8 @@ FIELD_SIDE = 256  # motion and opacity are smooth, whatever the picture's resolu
 _FLARE = 0.08  # keeps ratios of near-black colours sane
 _LINE_BOOST = 0.3  # the generator draws wrinkles fainter than a camera does
 _LIT_LIKE_SKIN = (Label.GLASSES, *EYES, *BROWS)
-_UNTINTED = (Label.MOUTH, Label.EARRING, Label.NECKLACE, *_LIT_LIKE_SKIN)
+_UNTINTED = (Label.MOUTH, Label.EARRING, Label.GLASSES, *EYES)
+_OWN_COLOUR = (Label.HAIR, Label.UPPER_LIP, *BROWS)  # more of these matches what there was
 
 
 class View(NamedTuple):
@@ -41,10 +43,16 @@ class View(NamedTuple):
 
 
 def carry(
-    parsed: ParsedFace, photo: View, before: View, after: View, painted: np.ndarray, restyled: bool
+    parsed: ParsedFace,
+    photo: View,
+    before: View,
+    after: View,
+    painted: np.ndarray,
+    traits: np.ndarray,
 ) -> Change:
     """`before` is the render of `photo`, and `after` follows the labels in `painted`."""
     face, side = parsed.face, len(photo.picture)
+    restyled, youth = traits.any(), max(0.0, -float(traits[TRAITS.index("age")]))
     reshaped = reshaped_region(photo.labels, painted, before.labels, after.labels)
     opacity = reshape_opacity(reshaped, photo.labels, after.labels)
     if restyled:
@@ -66,14 +74,12 @@ def carry(
     fade = np.zeros_like(opacity)
     if restyled:
         own = around(among(moved_labels, (Label.MOUTH, *EYES)), 0, 4)  # no second iris or teeth
-        fade = _smoothing(before, after, photo.labels)
+        fade = _smoothing(before, after, photo.labels, youth)
         shading += _LINE_BOOST * np.minimum(_detail(shading), 0)
         shading = scaled(shading, 1 - own) - scaled(
             _detail(moved_photo - moved_before.picture), fade
         )
-    generated = (after.picture + _FLARE) * resized(
-        _tint(photo, before, after.labels), side
-    ) - _FLARE
+    generated = (after.picture + _FLARE) * resized(_tint(photo, before, after), side) - _FLARE
     difference = mix(shading, generated - moved_photo, resized(fresh, side))
     fade = opacity * (fade + fresh * (1 - fade))
     offset = scaled(difference, opacity) + scaled(moved_photo, fade)
@@ -92,8 +98,8 @@ def _graded(render: View, photo: View, face: Face) -> View:
     )
     matrix = (1 - saturation) / 3 + saturation * np.eye(3)
     picture = cv2.transform(render.picture, (real / (matrix @ rendered))[:, None] * matrix)
-    if face.side < len(picture):
-        picture = resized(resized(picture, round(face.side)), len(picture))
+    if (sharpness := round(1.8 * face.side)) < len(picture):
+        picture = resized(resized(picture, sharpness), len(picture))
     return View(picture, render.labels)
 
 
@@ -125,18 +131,27 @@ def _warp(picture: np.ndarray, motion: np.ndarray, sampling: int) -> np.ndarray:
     return cv2.remap(picture, x + right, y + down, sampling, None, cv2.BORDER_REFLECT)
 
 
-def _tint(photo: View, before: View, labels: np.ndarray) -> np.ndarray:
+def _tint(photo: View, before: View, after: View) -> np.ndarray:
     """The gain from the render's colour to the photo's, taken from the same material nearby."""
-    real, rendered = (resized(view.picture, FIELD_SIDE) + _FLARE for view in (photo, before))
-    tint = np.ones_like(real)
+
+    def colour(view: View, region: np.ndarray, reach: float) -> np.ndarray:
+        return spread(resized(view.picture, FIELD_SIDE) + _FLARE, grown(region, -2), reach) + 1e-3
+
+    tint = np.ones((FIELD_SIDE, FIELD_SIDE, 3), np.float32)
     for material in MATERIALS:
-        wanted = among(labels, material + _LIT_LIKE_SKIN if material == BARE else material)
-        if material[0] not in _UNTINTED and wanted.any():
-            # Hair never lines up with the render's, so only its broad colour can be compared.
-            margin, reach = (6, 28) if Label.HAIR in material else (2, 10)
-            known = grown(among(photo.labels, material) & among(before.labels, material), -margin)
-            gain = (spread(real, known, reach) + 1e-3) / (spread(rendered, known, reach) + 1e-3)
-            cv2.copyTo(gain, wanted.view(np.uint8), tint)
+        real, wanted = among(photo.labels, material), among(after.labels, material)
+        if material[0] in _UNTINTED or not wanted.any() or grown(real, -2).sum() < 8:
+            continue
+        if material[0] in _OWN_COLOUR:
+            gain = colour(photo, real, 40) / colour(after, wanted, 24)
+        else:  # its light and shade line up with the unedited render's, pixel by pixel
+            real &= among(before.labels, material)
+            gain = colour(photo, real, 10) / colour(before, real, 10)
+        if material == BROWS:  # more of a faint brow would not show
+            gain = 0.92 * np.minimum(gain, 1)
+        if material == BARE:
+            wanted |= among(after.labels, _LIT_LIKE_SKIN)
+        cv2.copyTo(gain, wanted.view(np.uint8), tint)
     return blur(tint, 2)
 
 
@@ -144,11 +159,16 @@ def _detail(picture: np.ndarray) -> np.ndarray:
     return picture - blur(picture, 7)
 
 
-def _smoothing(before: View, after: View, labels: np.ndarray) -> np.ndarray:
-    """Where the render's skin grew smoother, the photo's own lines fade as much."""
+def _smoothing(before: View, after: View, labels: np.ndarray, youth: float) -> np.ndarray:
+    """Where the render's skin grew smoother, the photo's own lines fade as much.
+
+    Fitting misses many of those lines, so a younger face loses a share of them in any case.
+    """
     skin = grown(among(labels, BARE), -6)
     energies = [
         np.square(_detail(luminance(resized(view.picture, FIELD_SIDE)))) for view in (before, after)
     ]
     old, new = cv2.split(spread(np.dstack(energies), skin, 16))
-    return np.clip(1 - (new + 2e-5) / (old + 2e-5), 0, 0.7) * ramp(blur(skin, 3), 0.2, 0.9)
+    return np.clip(1 - (new + 2e-5) / (old + 2e-5), 0.7 * youth**0.6, 0.75) * ramp(
+        blur(skin, 3), 0.2, 0.9
+    )

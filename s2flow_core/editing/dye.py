@@ -12,7 +12,7 @@ from .change import Change
 from .fields import blur, from_lab, grown, ramp, resized, scaled, spread, to_float, to_lab
 from .hair import WIDER, Hair
 
-_GREYING = 0.6  # how grey the oldest age turns hair that has no colour chosen
+_GREYING = 0.7  # how grey the oldest age turns hair that has no colour chosen
 _WHOLE_DYE = 25  # the CIELAB distance past which little of the old colour shows
 
 

@@ -70,7 +70,7 @@ def render(
         on_step(1)  # a last chance to cancel
         views = _view(before, side), _view(draw(latent), side)
         on_step(1)
-        changes.append(carry(portrait, photo, *views, _field_labels(mask), bool(traits.any())))
+        changes.append(carry(portrait, photo, *views, _field_labels(mask), traits))
         crop = changes[-1].onto_crop(crop, portrait.face)
     return Rendering(crop, changes)
 
