@@ -77,9 +77,9 @@ def test_open_paint_drag_export(window, qtbot, photo_path, tmp_path):
     settle(qtbot, window)
     original = window.frame.pixels
 
-    choose(qtbot, window, "Hair")
+    choose(qtbot, window, "Glasses")
     window.brush.size_slider.setValue(70)
-    points = [at(window, x, 150) for x in range(190, 331, 20)]
+    points = [at(window, x, 240) for x in range(180, 341, 20)]
     drag(qtbot, window.canvas, points, release=False)
     qtbot.waitUntil(lambda: window.frame.request.edit is window.document.edit, timeout=PATIENCE)
     assert not window.frame.final  # the picture followed while the button was still down
@@ -88,7 +88,7 @@ def test_open_paint_drag_export(window, qtbot, photo_path, tmp_path):
     settle(qtbot, window)
     assert window.document.history.count() == 2
     assert window.document.edit.style["age"] > 0.3
-    assert np.abs(window.frame.pixels.astype(int) - original)[300:360, 440:580].mean() > 20
+    assert np.abs(window.frame.pixels.astype(int) - original)[450:510, 340:440].mean() > 30
 
     answer(tmp_path / "out")
     with qtbot.waitSignal(window.worker.exported, timeout=PATIENCE):
