@@ -8,7 +8,7 @@ from s2flow_core import SLIDERS, S2FlowError
 
 _COMMANDS = {
     "mask": "write a photo's mask as a palette PNG of label ids, the size of the photo",
-    "edit": "write a photo with a repainted mask or slider values carried into it",
+    "edit": "write a photo with a mask or slider values carried into it, or render a project",
     "sample": "write a new face, optionally for a given mask",
 }
 

@@ -2,24 +2,30 @@
 
 from typing import TYPE_CHECKING
 
-from .editing.edit import Edit
+from .editing.edit import Edit, Look
+from .editing.shaping import PARTS, with_part_of
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
 from .labels import Label
+from .project.project import Project
 from .style import SLIDERS
 
 if TYPE_CHECKING:
     from .editing.editor import Editor
 
 __all__ = [
+    "PARTS",
     "SLIDERS",
     "Edit",
     "EditError",
     "Editor",
     "FileError",
     "Label",
+    "Look",
     "ModelError",
     "NoFaceError",
+    "Project",
     "S2FlowError",
+    "with_part_of",
 ]
 
 

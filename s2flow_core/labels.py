@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 MASK_SIDE = 512
+CROP_SIDE = 1024
 
 
 class Label(IntEnum):

@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,51 @@ def photo_path(tmp_path_factory):
 @pytest.fixture(scope="session")
 def portrait(editor, photo_path):
     return editor.open(photo_path)
+
+
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path_factory, monkeypatch):
+    """Never the user's own settings or autosaves."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("S2FLOW_STATE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def launch(qtbot):
+    from driver import Driver
+
+    drivers = []
+
+    def start(weights=None):
+        drivers.append(Driver(qtbot, weights))
+        return drivers[-1]
+
+    yield start
+    for driver in drivers:
+        driver.shut()
+
+
+@pytest.fixture(scope="session")
+def generated(editor):
+    return editor.sample(0)
+
+
+@pytest.fixture
+def ui(launch):
+    """A window on a generated face."""
+    driver = launch()
+    driver.window.files.generate(0)
+    driver.settle()
+    return driver
+
+
+@pytest.fixture
+def stalled_download(tmp_path, monkeypatch):
+    """An empty cache, and a local package index that accepts connections and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.getsockname()[1]}/")
+        yield tmp_path / "cache"

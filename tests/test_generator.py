@@ -1,4 +1,7 @@
 import runpy
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -54,7 +57,30 @@ def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
     assert not list((tmp_path / "cache").iterdir())
 
 
-def test_an_unreachable_hub_means_no_detector(monkeypatch, tmp_path):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A local stand-in for the hub, which serves whatever is written to the path that it yields."""
+    (served := tmp_path / "hub").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=served)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        address = f"http://127.0.0.1:{server.server_port}/model"
+        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
+        monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield served / "model"
+        server.shutdown()
+
+
+def test_a_missing_or_wrong_detector_means_none(hub, tmp_path):
     assert outside.find_detector(None) is None
+    hub.write_text("<html>Sign in</html>")
+    assert outside.find_detector(None) is None
+    assert not list((tmp_path / "cache").iterdir())
+
+
+def test_the_detector_is_downloaded_once(hub, shared):
+    content = (shared / "models" / outside.DETECTOR_FILE).read_bytes()
+    hub.write_bytes(content)
+    assert outside.find_detector(None).read_bytes() == content
+    hub.unlink()
+    assert outside.find_detector(None).read_bytes() == content

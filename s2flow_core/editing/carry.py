@@ -79,11 +79,28 @@ def carry(
         shading = scaled(shading, 1 - own) - scaled(
             _detail(moved_photo - moved_before.picture), fade
         )
-    generated = (after.picture + _FLARE) * resized(_tint(photo, before, after), side) - _FLARE
+    generated = _tinted(after.picture, _tint(photo, before, after))
     difference = mix(shading, generated - moved_photo, resized(fresh, side))
     fade = opacity * (fade + fresh * (1 - fade))
     offset = scaled(difference, opacity) + scaled(moved_photo, fade)
     return Change(face, opacity > 0, fade, offset, motion)
+
+
+def replace_head(parsed: ParsedFace, photo: View, after: View) -> Change:
+    """The render's own head, for a borrowed style, in the photo's surroundings."""
+    surroundings = (Label.BACKGROUND, Label.CLOTHES)
+    behind = among(after.labels, surroundings)
+    opacity = around(~(behind & among(photo.labels, surroundings)), 2, 14)
+    opacity *= seam_opacity(parsed.face, parsed.photo.size, FIELD_SIDE)
+    tint = 1 + scaled(_tint(photo, after, after) - 1, blur(behind.astype(np.float32), 2))
+    picture = _tinted(after.picture, tint)
+    if parsed.photo.grey:
+        picture = cv2.merge([luminance(picture)] * 3)
+    return Change(parsed.face, opacity > 0, opacity, scaled(picture, opacity))
+
+
+def _tinted(picture: np.ndarray, tint: np.ndarray) -> np.ndarray:
+    return (picture + _FLARE) * resized(tint, len(picture)) - _FLARE
 
 
 def _graded(render: View, photo: View, face: Face) -> View:
@@ -144,6 +161,8 @@ def _tint(photo: View, before: View, after: View) -> np.ndarray:
             continue
         if material[0] in _OWN_COLOUR:
             gain = colour(photo, real, 40) / colour(after, wanted, 24)
+            if Label.HAIR in material:  # its edge is partly backdrop, which must not be tinted
+                gain, wanted = gain.clip(0.5, 1.8), grown(wanted, -4) > 0
         else:  # its light and shade line up with the unedited render's, pixel by pixel
             real &= among(before.labels, material)
             gain = colour(photo, real, 10) / colour(before, real, 10)

@@ -25,6 +25,12 @@ class Change:
     offset: np.ndarray  # RGB in [0, 1]
     shift: np.ndarray | None = None  # x and y, in sides of the frame
 
+    def times(self, share: float) -> "Change":
+        if share == 1:
+            return self
+        shift = None if self.shift is None else share * self.shift
+        return Change(self.frame, self.support, share * self.fade, share * self.offset, shift)
+
     def onto_photo(self, pixels: np.ndarray) -> np.ndarray:
         return self._apply(pixels, self.frame)
 

@@ -16,15 +16,23 @@ _GREYING = 0.7  # how grey the oldest age turns hair that has no colour chosen
 _WHOLE_DYE = 25  # the CIELAB distance past which little of the old colour shows
 
 
-def colour_step(hair: Hair | None, style: Mapping[str, float]) -> np.ndarray:
-    """The CIELAB step that the hair sliders ask for. Several colours mix, and age greys."""
-    if hair is None:
-        return np.zeros(3, np.float32)
+def wants_dye(style: Mapping[str, float]) -> bool:
+    return bool(_shares(style).any())
+
+
+def _shares(style: Mapping[str, float]) -> np.ndarray:
+    """Several colours mix, and age greys."""
     shares = np.array([style.get(name, 0.0) for name in HAIR_COLOURS])
     greying = _GREYING * max(0, style.get("age", 0)) ** 1.5 * max(0, 1 - shares.sum())
     shares[list(HAIR_COLOURS).index("hair-gray")] += greying
-    steps = np.array(list(HAIR_COLOURS.values())) - hair.mean
-    return (shares @ steps / max(1, shares.sum())).astype(np.float32)
+    return shares / max(1, shares.sum())
+
+
+def colour_step(colour: np.ndarray | None, style: Mapping[str, float]) -> np.ndarray:
+    """The CIELAB step that the sliders ask of hair that has this colour, if there is any hair."""
+    if colour is None:
+        return np.zeros(3, np.float32)
+    return (_shares(style) @ (np.array(list(HAIR_COLOURS.values())) - colour)).astype(np.float32)
 
 
 def dye(hair: Hair, step: np.ndarray, before: View, after: View, side: int) -> Change:

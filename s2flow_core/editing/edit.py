@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from types import MappingProxyType
 
@@ -10,41 +10,119 @@ import numpy as np
 
 from ..errors import EditError
 from ..labels import LABEL_COUNT, MASK_SIDE
+from ..photo.face import Face
 from ..style import SLIDERS
 
 
 @dataclass(frozen=True, eq=False)
-class Edit:
-    """A repainted mask (None keeps the portrait's) and slider values. It copies both."""
+class Look:
+    """Another face's style. It is kept as a latent and its mask, which any flow can encode."""
 
-    mask: np.ndarray | None = field(default=None, repr=False)
-    style: Mapping[str, float] = field(default_factory=dict)
+    w: np.ndarray = field(repr=False)
+    mask: np.ndarray = field(repr=False)
 
     def __post_init__(self) -> None:
-        if self.mask is not None:
-            object.__setattr__(self, "mask", checked_mask(self.mask))
-        style = {name: _checked_value(name, value) for name, value in self.style.items()}
-        object.__setattr__(self, "style", MappingProxyType(style))
+        object.__setattr__(self, "w", np.array(self.w, np.float32))
+        object.__setattr__(self, "mask", checked_mask(self.mask))
+        if self.w.shape != (512,) or not np.isfinite(self.w).all():
+            raise EditError("A look's latent must be 512 numbers.")
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """It never changes, and keeps its own copies of arrays that could."""
+
+    mask: np.ndarray | None = field(default=None, repr=False)  # None keeps the starting mask
+    style: Mapping[str, float] = field(default_factory=dict)
+    corrected: np.ndarray | None = field(default=None, repr=False)  # in place of the parser's mask
+    locked: np.ndarray | None = field(default=None, repr=False)  # 255 keeps the original pixel
+    strength: float = 1.0
+    look: Look | None = None
+
+    def __post_init__(self) -> None:
+        checked = {
+            "mask": None if self.mask is None else checked_mask(self.mask),
+            "corrected": None if self.corrected is None else checked_mask(self.corrected),
+            "locked": None if self.locked is None else _checked_locks(self.locked),
+            "style": MappingProxyType({k: _checked_slider(k, v) for k, v in self.style.items()}),
+            "strength": _checked_number("Strength", self.strength, 0, 1),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+    def start_from(self, parsed: np.ndarray) -> np.ndarray:
+        """The labels of the unedited photo, given the parser's."""
+        return parsed if self.corrected is None else self.corrected
+
+    def painted_over(self, parsed: np.ndarray) -> np.ndarray:
+        """The labels that the result should have."""
+        return self.start_from(parsed) if self.mask is None else self.mask
+
+    def is_like(self, other: "Edit", parsed: np.ndarray) -> bool:
+        def settings(edit: Edit) -> object:
+            return {name: v for name, v in edit.style.items() if v}, edit.strength, edit.look
+
+        def layers(edit: Edit) -> tuple[np.ndarray, ...]:
+            locked = np.zeros_like(parsed) if edit.locked is None else edit.locked
+            return edit.start_from(parsed), edit.painted_over(parsed), locked
+
+        return settings(self) == settings(other) and all(
+            map(np.array_equal, layers(self), layers(other))
+        )
+
+    def realigned(
+        self, old: Face, old_parsed: np.ndarray, new: Face, new_parsed: np.ndarray
+    ) -> "Edit":
+        """The same strokes and locks, on a face that has been framed again."""
+
+        def moved(layer: np.ndarray) -> np.ndarray:
+            return old.within(new, MASK_SIDE).place_labels(layer, (MASK_SIDE, MASK_SIDE))
+
+        def carried(layer: np.ndarray, under: np.ndarray, onto: np.ndarray) -> np.ndarray:
+            return np.where(moved((layer != under).astype(np.uint8)), moved(layer), onto)
+
+        start = carried(self.start_from(old_parsed), old_parsed, new_parsed)
+        return replace(
+            self,
+            corrected=None if self.corrected is None else start,
+            mask=carried(self.painted_over(old_parsed), self.start_from(old_parsed), start),
+            locked=None if self.locked is None else moved(self.locked),
+        )
 
 
 def checked_mask(mask: np.ndarray) -> np.ndarray:
-    """A read-only copy."""
-    mask = np.asarray(mask)
-    if mask.shape != (MASK_SIDE, MASK_SIDE):
-        raise EditError(f"A mask must be {MASK_SIDE}×{MASK_SIDE}, not of shape {mask.shape}.")
-    if mask.dtype.kind not in "iu" or mask.min() < 0 or mask.max() >= LABEL_COUNT:
-        raise EditError(f"A mask must hold whole label ids from 0 to {LABEL_COUNT - 1}.")
-    mask = mask.astype(np.uint8, order="C")
-    mask.flags.writeable = False
-    return mask
+    return _checked_layer(mask, LABEL_COUNT - 1, "A mask", "label ids")
 
 
-def _checked_value(name: str, value: float) -> float:
+def _checked_locks(locked: np.ndarray) -> np.ndarray:
+    locked = np.asarray(locked)
+    return _checked_layer(
+        locked * 255 if locked.dtype == bool else locked, 255, "A lock", "numbers"
+    )
+
+
+def _checked_layer(layer: np.ndarray, top: int, name: str, values: str) -> np.ndarray:
+    """Read-only bytes. Such an array is shared as it is, so a long history stays small."""
+    layer = np.asarray(layer)
+    if layer.shape != (MASK_SIDE, MASK_SIDE):
+        raise EditError(f"{name} must be {MASK_SIDE}×{MASK_SIDE}, not of shape {layer.shape}.")
+    if layer.dtype.kind not in "iu" or layer.min() < 0 or layer.max() > top:
+        raise EditError(f"{name} must hold whole {values} from 0 to {top}.")
+    shared = not layer.flags.writeable and layer.flags.owndata
+    layer = layer.astype(np.uint8, order="C", copy=not shared)
+    layer.flags.writeable = False
+    return layer
+
+
+def _checked_slider(name: str, value: float) -> float:
     if name not in SLIDERS:
         close = difflib.get_close_matches(str(name), SLIDERS, 1, 0.8)
         advice = f"Did you mean {close[0]}?" if close else f"The sliders are {', '.join(SLIDERS)}."
         raise EditError(f"Unknown slider {name!r}. {advice}")
-    _, low, high, _ = SLIDERS[name]
+    return _checked_number(f"The slider {name}", value, SLIDERS[name].low, SLIDERS[name].high)
+
+
+def _checked_number(name: str, value: float, low: float, high: float) -> float:
     if not (isinstance(value, Real) and low <= value <= high):
-        raise EditError(f"The slider {name} takes a number from {low} to {high}, not {value!r}.")
+        raise EditError(f"{name} takes a number from {low} to {high}, not {value!r}.")
     return float(value)

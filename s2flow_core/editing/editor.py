@@ -1,35 +1,35 @@
 """The Editor, which the window, the command line and Python programs all call."""
 
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 import torch
-from torch import Tensor
 
-from ..errors import EditError, ModelError, NoFaceError
-from ..labels import MASK_SIDE
+from ..errors import EditError, NoFaceError
+from ..labels import CROP_SIDE
 from ..models.compact import CompactModels, pixels_of
 from ..models.devices import choose_device
-from ..models.outside import DETECTOR_FILE, GENERATOR_WHEEL, Progress, find_detector, no_progress
-from ..models.trained import TRAINED_FILES
-from ..nets.mobile_stylegan import LATENT_SIZE, as_rows, flow_row
+from ..models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
+from ..nets.mobile_stylegan import as_rows
 from ..photo.face import Face
 from ..photo.locate import align, find_faces
-from ..photo.photo import Photo, StrPath, check_destination, read_photo, write_photo
+from ..photo.photo import Photo, StrPath, check_destination, read_photo
+from ..project import exports
+from ..project.archive import read_project, write_project
+from ..project.project import PROJECT_SUFFIX, EditedFace, Project
 from .edit import Edit, checked_mask
-from .fields import resized
-from .hair import find_hair
+from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
 from .invert import invert
-from .portrait import CROP_SIDE, ParsedFace, Portrait
+from .locks import restore_locked
+from .portrait import ParsedFace, Portrait, make_portrait, parse_face
 from .refine import refine_layout
-from .render import Rendering, render
+from .render import Rendering
+from .renderings import Renderings
 
 Quality = Literal["preview", "final"]
-
-_TRUNCATION = 0.7
+Point = tuple[float, float]
 
 
 class Editor:
@@ -44,9 +44,9 @@ class Editor:
         device: str | None = None,
         progress: Progress = no_progress,
     ) -> None:
-        self._folder = None if weights is None else _checked_folder(Path(weights))
+        self._folder = None if weights is None else checked_folder(Path(weights))
         self.models = CompactModels(self._folder, choose_device(device), progress)
-        self._last_final: tuple[Portrait, Edit, Rendering] | None = None
+        self._renderings = Renderings(self.models)
 
     @property
     def device(self) -> str:
@@ -60,42 +60,82 @@ class Editor:
         progress("Finding the face", 0)
         return self.fit(self.parse(photo, face), progress)
 
-    @torch.no_grad()
-    def parse(self, photo: Photo, face: int | None = None) -> ParsedFace:
-        """The quick half of `open`."""
-        faces = find_faces(photo.pixels, self.models.parse, self._detector)
+    def open_at(
+        self,
+        photo: StrPath | Photo,
+        eyes: tuple[Point, Point],
+        mouth: Point,
+        progress: Progress = no_progress,
+    ) -> Portrait:
+        """A face placed by hand, by the (x, y) of its eyes and mouth in the upright photo."""
+        photo = photo if isinstance(photo, Photo) else read_photo(photo)
+        face = Face.from_points(complex(*eyes[0]), complex(*eyes[1]), complex(*mouth))
+        face.check_fits(photo.size)
+        return self.fit(parse_face(self.models, photo, face), progress)
+
+    def find_faces(self, photo: Photo) -> list[Face]:
+        """From left to right."""
+        return find_faces(photo.pixels, self.models.parse, self._detector)
+
+    def parse(
+        self, photo: Photo, face: int | None = None, faces: list[Face] | None = None
+    ) -> ParsedFace:
+        """The quick half of `open`. `faces` saves finding them again."""
+        faces = self.find_faces(photo) if faces is None else faces
+        name = photo.path or "the picture"
         if not faces:
-            raise NoFaceError(f"No face found in {photo.path}.")
+            raise NoFaceError(f"No face found in {name}.")
         number = 1 + faces.index(max(faces, key=lambda f: f.side)) if face is None else face
         if not 1 <= number <= len(faces):
             found = "only face 1" if len(faces) == 1 else f"faces 1 to {len(faces)}"
             if self._detector is None:
                 found += f" (finding more takes {DETECTOR_FILE}, which could not be downloaded)"
-            raise NoFaceError(f"There is no face {number} in {photo.path}: found {found}.")
+            raise NoFaceError(f"There is no face {number} in {name}: found {found}.")
         aligned = align(photo.pixels, faces[number - 1], self.models.parse)
-        return self._parsed(photo, aligned, number, len(faces))
+        return parse_face(self.models, photo, aligned, number, len(faces))
 
     @torch.no_grad()
     def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:
         """The slow half of `open`."""
-        on_step = partial(progress, "Fitting the face")
-        return self._portrait(parsed, invert(self.models, parsed.crop, parsed.mask, on_step))
+        latent = invert(
+            self.models, parsed.crop, parsed.mask, partial(progress, "Fitting the face")
+        )
+        return make_portrait(self.models, parsed, latent)
 
     @torch.no_grad()
     def sample(self, seed: int = 0, mask: np.ndarray | None = None) -> Portrait:
         """A new face, optionally in the shape of a mask."""
-        if not 0 <= seed < 2**32:
-            raise EditError(f"A seed must be from 0 to {2**32 - 1}, not {seed}.")
         models = self.models
-        noise = models.tensor(np.random.RandomState(seed).randn(LATENT_SIZE).astype(np.float32))
+        noise = next(noise_from(models, seed))
         if mask is None:
-            latent = as_rows(models.generator.sample(noise, _TRUNCATION))
+            latent = as_rows(models.generator.sample(noise, TRUNCATION))
         else:
             mask = checked_mask(mask)
-            latent = as_rows(models.flow.decode(_TRUNCATION * noise, models.embed(mask)))
+            latent = as_rows(models.flow.decode(TRUNCATION * noise, models.embed(mask)))
             latent = refine_layout(models, latent, mask)
         photo = Photo(pixels_of(models.generator(latent)))
-        return self._portrait(self._parsed(photo, Face.filling(CROP_SIDE), 1, 1), latent)
+        return make_portrait(models, parse_face(models, photo, Face.filling(CROP_SIDE)), latent)
+
+    def styles(
+        self, mask: np.ndarray, seed: int = 0, count: int = 9, progress: Progress = no_progress
+    ) -> list[Sample]:
+        """New looks for a mask."""
+        return styles_for(
+            self.models, checked_mask(mask), seed, count, partial(progress, "Generating")
+        )
+
+    def gallery(
+        self,
+        part: str,
+        mask: np.ndarray,
+        seed: int = 0,
+        count: int = 9,
+        progress: Progress = no_progress,
+    ) -> list[Sample]:
+        """Generated faces whose part would suit a mask's pose."""
+        return faces_with(
+            self.models, part, checked_mask(mask), seed, count, partial(progress, "Generating")
+        )
 
     def render(
         self,
@@ -107,66 +147,65 @@ class Editor:
         """The aligned crop with the edit in it, as RGB bytes: 512 px in preview, 1024 px final."""
         if quality not in ("preview", "final"):
             raise EditError(f"Quality must be 'preview' or 'final', not {quality!r}.")
-        return self._render(portrait, edit, quality == "final", progress).crop.copy()
+        return self._render(portrait, edit, progress, quality == "final").crop.copy()
 
     def compose(
         self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
     ) -> np.ndarray:
         """The whole photo with the edit in it, as RGB bytes."""
-        pixels = portrait.photo.pixels.copy()
-        for change in self._render(portrait, edit, True, progress).changes:
-            pixels = change.onto_photo(pixels)
-        return pixels
+        return self.compose_project(Project.of((portrait, edit)), progress)
 
     def export(
         self, portrait: Portrait, edit: Edit, path: StrPath, progress: Progress = no_progress
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
-        check_destination(Path(path))
-        portrait.photo.check_not_own_file(Path(path))
-        write_photo(replace(portrait.photo, pixels=self.compose(portrait, edit, progress)), path)
+        self.export_project(Project.of((portrait, edit)), path, progress=progress)
+
+    def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
+        pixels = project.photo.pixels.copy()
+        for portrait, edit in project.faces:
+            before = pixels
+            for change in self._render(portrait, edit, progress).changes:
+                pixels = change.onto_photo(pixels)
+            pixels = restore_locked(pixels, before, edit.locked, portrait.face)
+        return pixels
+
+    def export_project(
+        self,
+        project: Project,
+        path: StrPath,
+        kind: exports.Kind = "photo",
+        progress: Progress = no_progress,
+    ) -> None:
+        exports.export(project, Path(path), kind, partial(self.compose_project, project, progress))
+
+    def save_project(
+        self, project: Project, path: StrPath, progress: Progress = no_progress
+    ) -> None:
+        check_destination(Path(path), (PROJECT_SUFFIX,))
+        latents = (self._render(*face, progress).refined for face in project.faces)
+        refined = {
+            i: latent[0].cpu().numpy() for i, latent in enumerate(latents) if latent is not None
+        }
+        write_project(project, Path(path), refined)
+
+    def open_project(self, path: StrPath, progress: Progress = no_progress) -> Project:
+        """Nothing is fitted again. Edits are refined again only if the weights have changed."""
+        models, stored, faces = self.models, read_project(Path(path)), []
+        for index, (face, number, among, mask, fitted, refined, edit) in enumerate(stored.faces):
+            progress("Opening the project", index / len(stored.faces))
+            parsed = parse_face(models, stored.photo, face, number, among, mask)
+            portrait = make_portrait(models, parsed, models.tensor(fitted).float())
+            if refined is not None and stored.weights == portrait.weights:
+                self._renderings.remember(portrait, edit, models.tensor(refined).float())
+            faces.append(EditedFace(portrait, edit))
+        return Project(stored.photo, tuple(faces), stored.active)
 
     @cached_property
     def _detector(self) -> Path | None:
         return find_detector(self._folder)
 
-    def _parsed(self, photo: Photo, face: Face, number: int, count: int) -> ParsedFace:
-        crop = face.crop(photo.pixels, CROP_SIDE)
-        crop.flags.writeable = False
-        mask = checked_mask(self.models.parse(resized(crop, MASK_SIDE)))
-        return ParsedFace(photo, face, number, count, crop, mask)
-
-    def _portrait(self, parsed: ParsedFace, latent: Tensor) -> Portrait:
-        models = self.models
-        code = models.embed(parsed.mask)
-        style = models.flow.encode(flow_row(latent), code)
-        return Portrait(
-            **vars(parsed),
-            latent=latent,
-            style=style,
-            decoded=models.flow.decode(style, code),
-            sketch=models.sketch(latent),
-            render=models.synthesise(latent),
-            hair=find_hair(models, parsed.photo.pixels, parsed.face, parsed.mask),
-        )
-
-    @torch.no_grad()
-    def _render(self, portrait: Portrait, edit: Edit, final: bool, progress: Progress) -> Rendering:
-        if final and self._last_final and self._last_final[:2] == (portrait, edit):
-            return self._last_final[2]  # exporting what is on screen need not render it again
-        rendering = render(self.models, portrait, edit, final, partial(progress, "Rendering"))
-        if final:
-            self._last_final = portrait, edit, rendering
-        return rendering
-
-
-def _checked_folder(folder: Path) -> Path:
-    if not folder.is_dir():
-        raise ModelError(f"The weights folder {folder} does not exist.")
-    if not any(
-        (folder / name).exists() for name in (*TRAINED_FILES, GENERATOR_WHEEL, DETECTOR_FILE)
-    ):
-        raise ModelError(
-            f"{folder} holds no trained weights, {GENERATOR_WHEEL} or {DETECTOR_FILE}."
-        )
-    return folder
+    def _render(
+        self, portrait: Portrait, edit: Edit, progress: Progress, final: bool = True
+    ) -> Rendering:
+        return self._renderings.get(portrait, edit, final, partial(progress, "Rendering"))

@@ -9,7 +9,18 @@ from ..labels import EARS, MASK_SIDE, Label
 from ..models.compact import CompactModels
 from ..nets.layers import resize
 from ..photo.face import Face
-from .fields import blur, grown, mix, off_the_border, ramp, resized, spread, to_float, to_lab
+from .fields import (
+    around,
+    blur,
+    grown,
+    mix,
+    off_the_border,
+    ramp,
+    resized,
+    spread,
+    to_float,
+    to_lab,
+)
 
 WIDER = 1.75  # long hair and buns reach past the aligned crop
 _SIDE = round(WIDER * MASK_SIDE)
@@ -31,15 +42,22 @@ class Hair:
 
 
 def find_hair(
-    models: CompactModels, pixels: np.ndarray, face: Face, mask: np.ndarray
+    models: CompactModels,
+    pixels: np.ndarray,
+    face: Face,
+    mask: np.ndarray,
+    corrected: np.ndarray | None = None,
 ) -> Hair | None:
-    """None for a head with no hair in sight."""
+    """None for a head with no hair in sight. Where `corrected` is true, the mask has the say."""
     frame = face.scaled(WIDER)
     wide = frame.crop(pixels, _SIDE)
     odds = _odds(models, resized(wide, 640), _SIDE)
     odds[_CROP] = mix(
         odds[_CROP], _odds(models, wide[_CROP], MASK_SIDE), off_the_border(MASK_SIDE, 40)
     )
+    if corrected is not None:
+        said = blur((mask == Label.HAIR).astype(np.float32), 1.5)
+        odds[_CROP] = mix(odds[_CROP], said, around(corrected, 6, 12))
     odds *= grown(_reaching_the_crop(odds > 0.3), 8)  # and not a neighbour's hair
     picture = to_float(wide)
     if (odds > 0.6).sum() >= _MIN_PIXELS:  # the parser counts ribbons and flowers in with it

@@ -35,7 +35,12 @@ def refine(
     )
 
 
-def refine_layout(models: CompactModels, latent: Tensor, mask: np.ndarray) -> Tensor:
+def refine_layout(
+    models: CompactModels,
+    latent: Tensor,
+    mask: np.ndarray,
+    on_step: Callable[[float], None] = lambda done: None,
+) -> Tensor:
     """Brings a new face closer to the whole mask that it was drawn for."""
     labels = resize(one_hot(models.tensor(mask)), LABEL_SIDE)
     weight = labels.mean(dim=(0, 2, 3)).clamp(min=1e-3) ** -0.5  # small parts count for more
@@ -43,4 +48,6 @@ def refine_layout(models: CompactModels, latent: Tensor, mask: np.ndarray) -> Te
     def loss_of(latent: Tensor) -> Tensor:
         return F.cross_entropy(models.sketch(latent).logits, labels, weight / weight.mean())
 
-    return descend(models.generator, latent, loss_of, steps=_STEPS, rate=0.05, stiffness=0.3)
+    return descend(
+        models.generator, latent, loss_of, steps=_STEPS, rate=0.05, stiffness=0.3, on_step=on_step
+    )

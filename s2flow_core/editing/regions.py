@@ -42,6 +42,10 @@ def reshaped_region(
     near = around(strokes, 20, 21) > 0
     if Label.GLASSES in involved:
         near |= (after == Label.GLASSES) != (photo == Label.GLASSES)
+    # Old and new hair do not mix well, so a whole new style is drawn afresh.
+    old, new = photo == Label.HAIR, painted == Label.HAIR
+    if min((old & ~new).sum(), (new & ~old).sum()) > 0.05 * old.sum() > 0:
+        strokes |= old | (after == Label.HAIR)
     return strokes | (changed & near)
 
 
@@ -89,5 +93,6 @@ def fresh_share(
     unlike = ramp(blur(np.abs(step).max(axis=2), 1.5), 0.08, 0.22) * near
     # New hair grows out of the old, so it is blended well into it.
     hair = after == Label.HAIR
+    other |= hair & reshaped
     roots = around(other & hair, 4, 26) * blur((hair & (photo == Label.HAIR)).astype(np.float32), 2)
     return np.maximum.reduce([ramp(blur(grown(other, 3), 2.5), 0.1, 0.8), unlike, roots])

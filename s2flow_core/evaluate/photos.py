@@ -12,9 +12,8 @@ from tqdm import tqdm
 from ..editing.edit import Edit
 from ..editing.editor import Editor
 from ..editing.fields import grown, resized
-from ..editing.portrait import CROP_SIDE
 from ..errors import NoFaceError
-from ..labels import MASK_SIDE, Label
+from ..labels import CROP_SIDE, MASK_SIDE, Label
 from .metrics import Identity, Measurement, following
 from .strokes import STROKES
 

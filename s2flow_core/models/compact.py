@@ -1,5 +1,6 @@
 """The compact model set: MobileStyleGAN and the networks that this project trains for it."""
 
+import hashlib
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..nets.parser import Parser
 from ..nets.readout import Readout, Sketch
 from ..nets.sliders import Sliders
 from .outside import Progress, load_generator
-from .trained import file_of, trained_folder
+from .trained import TRAINED_FILES, file_of, trained_folder
 from .weight_files import Network, load_network, place
 
 
@@ -37,6 +38,10 @@ class CompactModels:
                 f"The sliders in {trained} belong to another flow. Remake them: "
                 f"python -m s2flow_core.train sliders --restart --out {trained}"
             )
+        digest = hashlib.sha256()
+        for name in TRAINED_FILES:
+            digest.update((trained / name).read_bytes())
+        self.fingerprint = digest.hexdigest()
         self.generator = load_generator(folder, progress).to(device)
 
     def tensor(self, array: np.ndarray) -> Tensor:

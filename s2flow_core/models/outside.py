@@ -8,13 +8,16 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
+from ..atomic import replacing
 from ..errors import ModelError
 from ..nets.mobile_stylegan import MobileStyleGAN
 from .mobile_release import convert_release
+from .trained import TRAINED_FILES
 from .weight_files import load_network, save_network
 
 Progress = Callable[[str, float], None]
@@ -44,10 +47,8 @@ def cache_folder() -> Path:
 
 def load_generator(folder: Path | None, progress: Progress = no_progress) -> MobileStyleGAN:
     converted = cache_folder() / _CONVERTED
-    try:
+    with suppress(ModelError):  # not converted yet, or damaged since
         return load_network(MobileStyleGAN, converted)
-    except ModelError:
-        pass  # not converted yet, or damaged since
     try:
         converted.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=converted.parent) as scratch:
@@ -63,14 +64,35 @@ def find_detector(folder: Path | None) -> Path | None:
     """YuNet's file, or None when neither the folder nor its hub page has it."""
     if path := _in_folder(folder, DETECTOR_FILE):
         return _verified(path, _DETECTOR_SHA256)
-    from huggingface_hub import hf_hub_download  # slow to import
+    cached = cache_folder() / DETECTOR_FILE
+    with suppress(OSError, ModelError):
+        return _verified(cached, _DETECTOR_SHA256)
+    from huggingface_hub import get_session, hf_hub_url  # slow to import
 
+    # One try: hf_hub_download would keep someone who is offline waiting through its retries.
+    address = hf_hub_url(_DETECTOR_REPO, DETECTOR_FILE, revision=_DETECTOR_REVISION)
     try:
-        path = Path(hf_hub_download(_DETECTOR_REPO, DETECTOR_FILE, revision=_DETECTOR_REVISION))
-        return _verified(path, _DETECTOR_SHA256)
-    except (OSError, ModelError) as error:
+        content = get_session().get(address, timeout=5).raise_for_status().content
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cached) as scratch:
+            scratch.write_bytes(content)
+            _verified(scratch, _DETECTOR_SHA256)
+    except Exception as error:  # whatever the cause, the photo must still open
         log.info("YuNet is not available, so the parser will locate faces: %s", error)
         return None
+    return cached
+
+
+def checked_folder(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise ModelError(f"The weights folder {folder} does not exist.")
+    if not any(
+        (folder / name).exists() for name in (*TRAINED_FILES, GENERATOR_WHEEL, DETECTOR_FILE)
+    ):
+        raise ModelError(
+            f"{folder} holds no trained weights, {GENERATOR_WHEEL} or {DETECTOR_FILE}."
+        )
+    return folder
 
 
 def _in_folder(folder: Path | None, name: str) -> Path | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..errors import EditError
 from ..labels import LIPS_AND_MOUTH, Label
 
 Size = tuple[int, int]
@@ -27,6 +28,13 @@ class Face:
         return cls(eyes + 0.1 * down, direction / max(abs(direction), 1e-6) * length)
 
     @classmethod
+    def from_points(cls, eye: complex, other_eye: complex, mouth: complex) -> "Face":
+        """With the eyes in either order, at any tilt."""
+        if ((mouth - eye) * (other_eye - eye).conjugate()).imag < 0:
+            eye, other_eye = other_eye, eye
+        return cls.from_landmarks(eye, other_eye, mouth)
+
+    @classmethod
     def filling(cls, side: int) -> "Face":
         """The face of a picture that is already an aligned crop."""
         return cls((side - 1) / 2 * (1 + 1j), side / 2)
@@ -44,6 +52,11 @@ class Face:
     @property
     def side(self) -> float:
         return 2 * abs(self.reach)
+
+    def check_fits(self, size: Size) -> None:
+        near = abs(self.centre - complex(*size) / 2) < max(size)
+        if not (near and 16 <= self.side <= 8 * max(size)):
+            raise EditError("Those eyes and that mouth do not frame a face in this photo.")
 
     def scaled(self, factor: float) -> "Face":
         return Face(self.centre, self.reach * factor)

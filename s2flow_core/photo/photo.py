@@ -4,9 +4,10 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
@@ -44,27 +45,48 @@ class Photo:
     def size(self) -> tuple[int, int]:
         return self.pixels.shape[1], self.pixels.shape[0]
 
+    @cached_property
+    def png(self) -> bytes:
+        """Encoded once, since every save and autosave of a project needs it."""
+        buffer = io.BytesIO()
+        self.to_image().save(buffer, "PNG", compress_level=1, icc_profile=self.profile)
+        return buffer.getvalue()
+
+    def to_image(self) -> Image.Image:
+        image = Image.fromarray(self.pixels).convert("L" if self.grey else "RGB")
+        if self.alpha is not None:
+            image.putalpha(Image.fromarray(self.alpha))
+        return image
+
+    def has_same_pixels(self, other: "Photo") -> bool:
+        return self is other or np.array_equal(self.pixels, other.pixels)
+
     def check_not_own_file(self, path: Path) -> None:
         if self.path and self.path.exists() and path.exists() and path.samefile(self.path):
             raise FileError(f"{path} is the photo being edited. Choose another name.")
 
 
 @contextmanager
-def open_image(path: Path) -> Iterator[Image.Image]:
+def open_image(path: Path, source: BinaryIO | None = None) -> Iterator[Image.Image]:
     """The upright image, with every way of failing turned into a message."""
     try:
-        with Image.open(path, formats=_READABLE) as image:
+        with Image.open(source or path, formats=_READABLE) as image:
             ImageOps.exif_transpose(image, in_place=True)
             yield image
     except UnidentifiedImageError as error:
         kinds = "JPEG, PNG, WebP, TIFF, AVIF or BMP"
         raise FileError(f"Cannot read {path}: it is not a {kinds} image.") from error
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        raise FileError(f"Cannot read {path}: {_reason(error)}.") from error
+        raise FileError(f"Cannot read {path}: {reason_for(error)}.") from error
 
 
 def read_photo(path: StrPath) -> Photo:
-    with open_image(Path(path)) as image:
+    return replace(decode_photo(None, Path(path)), path=Path(path).resolve())
+
+
+def decode_photo(source: BinaryIO | None, path: Path) -> Photo:
+    """From `source` if there is one; `path` then only names it in messages."""
+    with open_image(path, source) as image:
         profile = image.info.get("icc_profile")
         grey = Image.getmodebase(image.mode) == "L" and image.mode != "P"
         if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling
@@ -78,7 +100,7 @@ def read_photo(path: StrPath) -> Photo:
             pixels, alpha = both[..., :3].copy(), both[..., 3].copy()
         else:
             pixels, alpha = np.asarray(image.convert("RGB")), None
-    return Photo(pixels, alpha, profile, grey, Path(path).resolve())
+    return Photo(pixels, alpha, profile, grey)
 
 
 def check_destination(path: Path, suffixes: tuple[str, ...] = WRITE_SUFFIXES) -> None:
@@ -90,18 +112,13 @@ def check_destination(path: Path, suffixes: tuple[str, ...] = WRITE_SUFFIXES) ->
 
 
 def write_photo(photo: Photo, path: StrPath) -> None:
-    image = Image.fromarray(photo.pixels)
-    profile = photo.profile
-    if photo.grey:
-        image = image.convert("L")
-        if Path(path).suffix.lower() == ".webp":  # always RGB, which a grey profile cannot describe
-            profile = None
-    if photo.alpha is not None:
-        alpha = Image.fromarray(photo.alpha)
-        if _WRITE_OPTIONS.get(Path(path).suffix.lower()) is _JPEG:
-            image = Image.composite(image, Image.new(image.mode, image.size, "white"), alpha)
-        else:
-            image.putalpha(alpha)
+    image, suffix = photo.to_image(), Path(path).suffix.lower()
+    if photo.alpha is not None and _WRITE_OPTIONS.get(suffix) is _JPEG:
+        flat = Image.new(image.mode.removesuffix("A"), image.size, "white")
+        flat.paste(image, mask=image.getchannel("A"))
+        image = flat
+    # WebP is always RGB, which a grey profile cannot describe.
+    profile = None if photo.grey and suffix == ".webp" else photo.profile
     save_image(image, Path(path), icc_profile=profile)
 
 
@@ -111,7 +128,7 @@ def save_image(image: Image.Image, path: Path, **options: Any) -> None:
         with replacing(path) as scratch:
             image.save(scratch, **_WRITE_OPTIONS[path.suffix.lower()], **options)
     except (OSError, ValueError) as error:
-        raise FileError(f"Cannot write {path}: {_reason(error)}.") from error
+        raise FileError(f"Cannot write {path}: {reason_for(error)}.") from error
 
 
 def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
@@ -122,5 +139,5 @@ def _to_srgb(image: Image.Image, profile: bytes) -> Image.Image:
     return transform.apply(image)
 
 
-def _reason(error: Exception) -> str:
+def reason_for(error: Exception) -> str:
     return str(getattr(error, "strerror", None) or error).rstrip(".")

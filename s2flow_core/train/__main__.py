@@ -95,7 +95,12 @@ def _train(options: argparse.Namespace) -> None:
         kept = trained_folder(run.weights) / name
         if kept.exists() and not (out / name).exists():
             shutil.copyfile(kept, out / name)
-    print(f"Done. Try it: s2flow --weights {out}")
+    if "flow" in options.stages and "sliders" not in options.stages:
+        print(
+            f"Done. A new flow needs new sliders: run the sliders stage with --restart --out {out}"
+        )
+    else:
+        print(f"Done. Try it: s2flow --weights {out}")
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -1,0 +1,82 @@
+"""Generated faces to take parts and styles from."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from ..errors import EditError
+from ..labels import EYES, MASK_SIDE, Label
+from ..models.compact import CompactModels, pixels_of
+from ..nets.layers import labels_of
+from ..nets.mobile_stylegan import LATENT_SIZE, as_rows
+from .edit import Look
+from .regions import among
+from .shaping import PARTS, midline_of
+
+TRUNCATION = 0.7
+_LEAST_AREA = {"glasses": 8000, "hair": 20_000, "hat": 20_000}  # in mask pixels
+_TRIES_PER_SAMPLE = 40  # few generated faces wear glasses
+
+
+class Sample(NamedTuple):
+    picture: np.ndarray  # 256 px
+    look: Look  # its mask is the one to take parts from
+
+
+def noise_from(models: CompactModels, seed: int) -> Iterator[Tensor]:
+    if not 0 <= seed < 2**32:
+        raise EditError(f"A seed must be from 0 to {2**32 - 1}, not {seed}.")
+    source = np.random.RandomState(seed)
+    while True:
+        yield models.tensor(source.randn(LATENT_SIZE).astype(np.float32))
+
+
+def _sample(models: CompactModels, w: Tensor) -> Sample:
+    sketch = models.sketch(as_rows(w))
+    mask = labels_of(sketch.logits, MASK_SIDE)[0].cpu().numpy()
+    return Sample(pixels_of(sketch.picture), Look(w[0].cpu().numpy(), mask))
+
+
+def styles_for(
+    models: CompactModels, mask: np.ndarray, seed: int, count: int, on_step: Callable[[float], None]
+) -> list[Sample]:
+    code, samples = models.embed(mask), []
+    for index, noise in enumerate(islice(noise_from(models, seed), count)):
+        on_step(index / count)
+        w = models.flow.decode(TRUNCATION * noise, code)
+        samples.append(Sample(_sample(models, w).picture, Look(w[0].cpu().numpy(), mask)))
+    return samples
+
+
+def _shows(mask: np.ndarray, part: str) -> bool:
+    """Whole, and not half hidden: the generator also draws half pairs of glasses."""
+    hidden = part == "hair" and (mask == Label.HAT).sum() > 500
+    whole = among(mask, PARTS[part]).sum() > _LEAST_AREA.get(part, 1200)
+    return bool(whole and not hidden and all((mask == eye).any() for eye in EYES))
+
+
+def faces_with(
+    models: CompactModels,
+    part: str,
+    mask: np.ndarray,
+    seed: int,
+    count: int,
+    on_step: Callable[[float], None],
+) -> list[Sample]:
+    """Faces that show a part, turned about as far as this one."""
+    if part not in PARTS:
+        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+    found: list[Sample] = []
+    for noise in islice(noise_from(models, seed), _TRIES_PER_SAMPLE * count):
+        on_step(len(found) / (2 * count))
+        sample = _sample(models, models.generator.sample(noise, 0.85))
+        if _shows(sample.look.mask, part):
+            found.append(sample)
+        if len(found) == (count if part == "glasses" else 2 * count):
+            break
+    return sorted(found, key=lambda sample: abs(midline_of(sample.look.mask) - midline_of(mask)))[
+        :count
+    ]

@@ -1,0 +1,147 @@
+"""Reshaping a mask without drawing: moving parts, pushing, and taking parts from other faces."""
+
+import cv2
+import numpy as np
+
+from ..errors import EditError
+from ..labels import BROWS, EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, Label
+from .edit import checked_mask
+from .fields import grown
+from .regions import among
+
+PARTS: dict[str, tuple[Label, ...]] = {
+    "mouth": LIPS_AND_MOUTH,
+    "nose": (Label.NOSE,),
+    "brows": BROWS,
+    "eyes": EYES,
+    "glasses": (Label.GLASSES,),
+    "hair": (Label.HAIR,),
+    "hat": (Label.HAT,),
+}
+_HEADWEAR = (Label.HAIR, Label.HAT)
+_NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
+_EYE_LINE = 250
+_FOREHEAD = 150  # its height above that line
+_SIZE = (MASK_SIDE, MASK_SIDE)
+
+
+def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """The region filled with what would lie behind it: face, neck, or the nearest surroundings."""
+    behind = np.zeros_like(mask)
+    ground = among(mask, (Label.BACKGROUND, Label.CLOTHES)) & ~region
+    if ground.any():
+        _, nearest = cv2.distanceTransformWithLabels(
+            (~ground).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+        )
+        behind = mask[ground][nearest - 1]
+    left, right = _cheeks(mask)
+    forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
+    face = cv2.ellipse(among(mask, FACE).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED)
+    for label, part in ((Label.NECK, (mask == Label.NECK).view(np.uint8)), (Label.SKIN, face)):
+        if part.any():
+            cv2.fillConvexPoly(behind, cv2.convexHull(cv2.findNonZero(part)), [int(label)])
+    return np.where(region, behind, mask)
+
+
+def moved_onto(
+    under: np.ndarray, mask: np.ndarray, region: np.ndarray, matrix: np.ndarray
+) -> np.ndarray:
+    """`under` with a region of `mask` laid on it through a 2×3 transform."""
+    # Hair runs off the crop's edge, so what moves in from there is more of the same.
+    labels, covered = (
+        cv2.warpAffine(layer, matrix, _SIZE, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+        for layer in (mask, region.view(np.uint8))
+    )
+    headwear, glasses = among(labels, _HEADWEAR), labels == Label.GLASSES
+    blocked = headwear & among(under, _NEVER_COVERED) | glasses & among(under, EYES)
+    blocked |= among(labels, FEATURES) & ~among(under, FACE)
+    placed = np.where((covered > 0) & ~blocked, labels, under)
+    # Lenses have holes where the eyes were, which must not travel with them.
+    return _lenses_closed(placed, under) if (glasses & (covered > 0)).any() else placed
+
+
+def with_part_of(mask: np.ndarray, donor: np.ndarray, part: str) -> np.ndarray:
+    """The mask with one of its PARTS taken from another aligned face's, and fitted to this one."""
+    if part not in PARTS:
+        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+    mask, donor = checked_mask(mask), checked_mask(donor)
+    own, theirs = among(mask, PARTS[part]), among(donor, PARTS[part])
+    if not theirs.any():
+        raise EditError(f"That face shows no {part}.")
+    if part == "hair":
+        return _with_hairstyle(mask, donor)
+    anchors = (own, theirs)
+    if part in ("glasses", "hat") or not own.any():
+        anchors = (among(mask, EYES), among(donor, EYES))
+    matrix = np.eye(2, 3)
+    if all(anchor.any() for anchor in anchors):
+        here, there = (np.argwhere(anchor).mean(axis=0)[::-1] for anchor in anchors)
+        matrix[:, 2] = here - there
+    return moved_onto(without(mask, own), donor, theirs, matrix)
+
+
+def _with_hairstyle(mask: np.ndarray, donor: np.ndarray) -> np.ndarray:
+    """The donor's hair, stretched to this face's width. Jaw, cheeks and ears stay its own."""
+    here, there = _cheeks(mask), _cheeks(donor)
+    columns = there[0] + (np.arange(MASK_SIDE) - here[0]) * np.ptp(there) / np.ptp(here)
+    donor = donor[:, np.rint(columns).astype(int).clip(0, MASK_SIDE - 1)]
+    donor = np.where(among(donor, (*FEATURES, Label.GLASSES)), np.uint8(Label.SKIN), donor)
+    kept = among(mask, _NEVER_COVERED)
+    kept[_EYE_LINE:] |= among(mask, (*FACE, Label.NECK))[_EYE_LINE:]
+    for ear in EARS:
+        if (mask == ear).sum() > 300 and (donor == ear).any():
+            donor = without(donor, donor == ear)
+            kept |= mask == ear
+    own = among(mask, (Label.HAIR, Label.HAT, Label.EARRING, *EARS))
+    taken = among(donor, (*_HEADWEAR, *EARS))
+    taken[:_EYE_LINE] |= among(donor, (Label.SKIN, Label.BACKGROUND))[:_EYE_LINE] & own[:_EYE_LINE]
+    behind = np.where(taken, donor, without(mask, own))
+    return np.where((own | among(donor, _HEADWEAR)) & ~kept, behind, mask)
+
+
+def _cheeks(mask: np.ndarray) -> tuple[int, int]:
+    """The face's left and right edges, just under the eyes."""
+    (columns,) = np.nonzero(among(mask, FACE)[_EYE_LINE : _EYE_LINE + 60].mean(axis=0) > 0.5)
+    return (int(columns[0]), int(columns[-1])) if len(columns) > 100 else (130, 382)
+
+
+def _lenses_closed(mask: np.ndarray, under: np.ndarray) -> np.ndarray:
+    lenses = grown(grown(mask == Label.GLASSES, 12), -12) > 0
+    return np.where(lenses & (under == Label.SKIN), np.uint8(Label.GLASSES), mask)
+
+
+class Push:
+    """Warps a mask under a moving brush. The whole warp is kept, so small moves add up."""
+
+    def __init__(self, mask: np.ndarray) -> None:
+        self._mask = mask
+        self._y, self._x = np.indices(_SIZE, np.float32)
+        self._source = cv2.merge([self._x, self._y])
+
+    def drag(self, start: complex, end: complex, radius: float) -> np.ndarray:
+        steps = min(8, 1 + int(abs(end - start) / (0.4 * radius)))  # longer steps would tear it
+        step = complex(end - start) / steps
+        for index in range(1, steps + 1):
+            centre = complex(start) + index * step
+            reach = (
+                np.square(self._x - centre.real) + np.square(self._y - centre.imag)
+            ) / radius**2
+            pull = np.square(np.maximum(1 - reach, 0))
+            x, y = self._x - pull * step.real, self._y - pull * step.imag
+            self._source = cv2.remap(
+                self._source, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+            )
+        x, y = cv2.split(self._source)
+        return cv2.remap(self._mask, x, y, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
+
+
+def patch_at(mask: np.ndarray, x: int, y: int) -> np.ndarray:
+    """The connected pixels that have this one's label."""
+    _, patches = cv2.connectedComponents((mask == mask[y, x]).view(np.uint8), connectivity=4)
+    return patches == patches[y, x]
+
+
+def midline_of(mask: np.ndarray) -> float:
+    """The x that parts the face's sides. It leaves the crop's middle as the head turns."""
+    moments = cv2.moments((mask == Label.NOSE).view(np.uint8))
+    return moments["m10"] / moments["m00"] if moments["m00"] else MASK_SIDE / 2

@@ -1,0 +1,1 @@
+"""Projects: a photo with its edited faces, as one value and as one file."""

@@ -1,0 +1,134 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from app.cli import main
+from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
+from s2flow_core.editing import editor as editor_module
+from s2flow_core.editing import render as render_module
+from s2flow_core.models.trained import SHIPPED
+from s2flow_core.models.weight_files import load_network, save_network
+from s2flow_core.nets.readout import Readout
+from s2flow_core.project.archive import read_project
+
+
+@pytest.fixture(scope="module")
+def saved(editor, portrait, generated, tmp_path_factory):
+    corrected = np.where(portrait.mask == Label.NECK, Label.CLOTHES, portrait.mask)
+    edit = Edit(
+        mask=with_part_of(corrected, generated.mask, "mouth"),
+        style={"age": 0.3, "hair-red": 0.5},
+        corrected=corrected,
+        locked=portrait.mask == Label.NOSE,
+        strength=0.9,
+    )
+    other = editor.open_at(portrait.photo, ((360, 280), (390, 280)), (375, 312))
+    project = Project.of((portrait, edit), (other, Edit(look=generated.look)))
+    path = tmp_path_factory.mktemp("projects") / "work.s2flow"
+    editor.save_project(project, path)
+    return project, path, editor.compose_project(project)
+
+
+def rewritten(source, path, change):
+    with zipfile.ZipFile(source) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(members)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_it_renders_the_same_pixels_with_no_fitting_or_refining(saved, tmp_path, monkeypatch):
+    _, path, expected = saved
+    monkeypatch.delattr(editor_module, "invert")
+    monkeypatch.delattr(render_module, "refine")
+    monkeypatch.delattr(render_module, "refine_layout")
+    assert main(["edit", str(path), "-o", str(tmp_path / "out.png")]) == 0
+    assert np.array_equal(Image.open(tmp_path / "out.png"), expected)
+
+
+def test_locked_pixels_are_exact_in_the_photo(saved):
+    project, _, pixels = saved
+    portrait = project.current.portrait
+    nose = portrait.face.place_labels(portrait.mask, portrait.photo.size) == Label.NOSE
+    assert np.array_equal(pixels[nose], portrait.photo.pixels[nose])
+
+
+def test_it_opens_with_its_edits_under_other_weights(saved, tmp_path):
+    project, path, expected = saved
+    weights = shutil.copytree(SHIPPED, tmp_path / "weights")
+    readout = load_network(Readout, weights / "readout.safetensors")
+    readout.to_labels.weight *= 1.05
+    save_network(readout, weights / "readout.safetensors")
+    retrained = Editor(weights)
+    opened = retrained.open_project(path)
+    assert opened.current.edit.is_like(project.current.edit, project.current.portrait.mask)
+    difference = np.abs(retrained.compose_project(opened).astype(int) - expected)
+    assert 0 < difference.mean() < 0.5
+
+
+def test_format_1_still_opens(editor):
+    project = editor.open_project(Path(__file__).parent / "data" / "format-1.s2flow")
+    (_, first), (_, second) = project.faces
+    assert (first.style, first.strength) == ({"age": 0.5}, 0.8)
+    assert all(
+        layer is not None for layer in (first.mask, first.corrected, first.locked, second.look)
+    )
+    assert np.abs(editor.compose_project(project).astype(int) - project.photo.pixels).mean() > 1
+
+
+def test_it_names_no_path(saved):
+    project, path, _ = saved
+    assert project.photo.path.parent.name.encode() not in path.read_bytes()
+
+
+def manifest_with(**fields):
+    def change(members):
+        manifest = json.loads(members["project.json"])
+        (manifest if fields.keys() <= manifest.keys() else manifest["faces"][0]).update(fields)
+        members["project.json"] = json.dumps(manifest)
+
+    return change
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (manifest_with(format=2), "newer"),
+        (manifest_with(active=7), "damaged"),
+        (manifest_with(reach=[float("nan"), 0]), "do not frame a face"),
+        (manifest_with(style={"age": 9}), "from -1 to 1"),
+        (lambda members: members.pop("faces/0/locked.png"), "locked.png"),
+        (lambda members: members.update({"project.json": " " * 2**21}), "larger than"),
+        (lambda members: members.update({"faces/1/latents.safetensors": b"junk"}), "damaged"),
+    ],
+)
+def test_a_bad_project_is_refused_whole(saved, tmp_path, change, message):
+    with pytest.raises(FileError, match=message):
+        read_project(rewritten(saved[1], tmp_path / "bad.s2flow", change))
+
+
+def test_random_damage_is_an_error_or_harmless(saved, tmp_path):
+    project, path, _ = saved
+    rng, content = np.random.default_rng(0), path.read_bytes()
+    for _ in range(150):
+        damaged = bytearray(content)
+        spot = rng.choice([rng.integers(len(content)), rng.integers(900), -rng.integers(1, 900)])
+        damaged[spot] ^= int(rng.integers(1, 256))
+        (tmp_path / "bad.s2flow").write_bytes(damaged)
+        try:
+            stored = read_project(tmp_path / "bad.s2flow")
+        except FileError:
+            continue
+        assert stored.faces[0].edit.is_like(project.current.edit, stored.faces[0].parsed)
+
+
+def test_faces_of_different_photos_do_not_mix(portrait, generated):
+    with pytest.raises(EditError, match="one photo"):
+        Project.of((portrait, Edit()), (generated, Edit()))
