@@ -1,49 +1,101 @@
 """The questions and messages that the window puts to the user."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QMessageBox,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from s2flow_core.photo.photo import READ_SUFFIXES
 
-_EXPORT_KINDS = {
-    "PNG (*.png)": "png",
-    "JPEG (*.jpg *.jpeg)": "jpg",
-    "TIFF (*.tif *.tiff)": "tif",
-    "WebP (*.webp)": "webp",
+from .state import settings
+
+Button = QMessageBox.StandardButton
+
+_FORMATS = {
+    "PNG": (".png",),
+    "JPEG": (".jpg", ".jpeg"),
+    "TIFF": (".tif", ".tiff"),
+    "WebP": (".webp",),
+    "S²-Flow project": (".s2flow",),
 }
 
 
 def show_error(parent: QWidget, message: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "S²-Flow", message, parent=parent)
+    box = QMessageBox(QMessageBox.Icon.Warning, "S²-Flow", message, parent=parent.window())
     box.setTextFormat(Qt.TextFormat.PlainText)  # messages quote file names
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 
 
-def confirm_discard(parent: QWidget) -> bool:
-    discard, cancel = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel
-    question = "This edit has not been exported. Discard it?"
-    return QMessageBox.question(parent, "S²-Flow", question, discard | cancel, cancel) == discard
+def ask_to_save(parent: QWidget) -> Button:
+    buttons = Button.Save | Button.Discard | Button.Cancel
+    return QMessageBox.question(
+        parent, "S²-Flow", "Save your changes as a project?", buttons, Button.Save
+    )
 
 
-def choose_photo(parent: QWidget, folder: Path) -> Path | None:
-    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READ_SUFFIXES)
-    kinds = f"Photos ({patterns});;All files (*)"
-    name, _ = QFileDialog.getOpenFileName(parent, "Open a photo", str(folder), kinds)
+def ask_to_recover(parent: QWidget) -> Button:
+    question = "S²-Flow did not close properly. Open the work that was not saved?"
+    buttons = Button.Open | Button.Discard | Button.Cancel
+    return QMessageBox.question(parent, "S²-Flow", question, buttons, Button.Open)
+
+
+def ask_seed(parent: QWidget, suggestion: int) -> int | None:
+    seed, accepted = QInputDialog.getInt(parent, "New face", "Seed:", suggestion, 0)
+    return seed if accepted else None
+
+
+def last_folder() -> str:
+    return str(settings().value("folder", str(Path.home())))
+
+
+def choose_photo(parent: QWidget, title: str, also: tuple[str, ...] = ()) -> Path | None:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READ_SUFFIXES + also)
+    name, _ = QFileDialog.getOpenFileName(
+        parent, title, last_folder(), f"Pictures ({patterns});;All files (*)"
+    )
     return Path(name) if name else None
 
 
-def choose_export(parent: QWidget, suggestion: Path) -> Path | None:
-    dialog = QFileDialog(
-        parent, "Export the photo", str(suggestion.parent), ";;".join(_EXPORT_KINDS)
-    )
+def choose_destination(
+    parent: QWidget, title: str, stem: str, suffixes: tuple[str, ...]
+) -> Path | None:
+    kinds = {
+        f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})": endings[0]
+        for name, endings in _FORMATS.items()
+        if endings[0] in suffixes
+    }
+    dialog = QFileDialog(parent, title, last_folder(), ";;".join(kinds))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so it asks before replacing the file really written.
-    dialog.setDefaultSuffix("png")
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_EXPORT_KINDS[kind]))
-    dialog.selectFile(suggestion.name)
+    dialog.setDefaultSuffix(suffixes[0])
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kinds[kind]))
+    dialog.selectFile(stem + suffixes[0])
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
+
+
+def show_shortcuts(parent: QWidget, shortcuts: Iterable[tuple[str, str]]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Shortcuts")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    table = QTreeWidget()
+    table.setRootIsDecorated(False)
+    table.setHeaderLabels(["Action", "Keys"])
+    table.setAccessibleName("Shortcuts")
+    table.addTopLevelItems([QTreeWidgetItem(list(row)) for row in shortcuts])
+    table.resizeColumnToContents(0)
+    QVBoxLayout(dialog).addWidget(table)
+    dialog.resize(460, 600)
+    dialog.show()

@@ -1,82 +1,174 @@
-"""The open portrait, its edit and their history. It knows no widget."""
+"""The open project and its history. It knows no widget."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from s2flow_core import Edit
+from s2flow_core import Edit, Project
+from s2flow_core.labels import MASK_SIDE
+from s2flow_core.photo.face import Face
 
 if TYPE_CHECKING:
     from s2flow_core.editing.portrait import Portrait
 
-_HISTORY_STEPS = 500
+    from .picture import Picture
+
+_HISTORY_STEPS = 300
+_SAME_FACE = 0.3  # framings closer than this, in crop sides, are of one face
+
+
+@dataclass(frozen=True)
+class Opened:
+    project: Project
+    found: list[Face]  # every face that was detected
+    original: Picture
+    name: str
+    path: Path | None = None  # of its project file
+    unsaved: bool = False
 
 
 class Document(QObject):
-    """A gesture changes the edit as it goes, and `commit` makes all of that one undo step."""
+    """A gesture changes the project as it goes, and `commit` makes all of that one undo step."""
 
     changed = Signal(bool)  # whether the gesture is over
+    saved = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.portrait: Portrait | None = None
         self.history = QUndoStack(self, undoLimit=_HISTORY_STEPS)
-        self.edit = self._committed = self._exported = Edit()
+        self.opened: Opened | None = None
+        self.project: Project | None = None
+        self.correcting = False  # painting then fixes the starting mask and leaves the picture
+        self._committed: Project | None = None
+        self._on_disk: Project | None = None
+
+    @property
+    def has_face(self) -> bool:
+        return bool(self.project and self.project.faces)
+
+    @property
+    def portrait(self) -> Portrait:
+        assert self.project
+        return self.project.current.portrait
+
+    @property
+    def edit(self) -> Edit:
+        assert self.project
+        return self.project.current.edit
 
     @property
     def mask(self) -> np.ndarray:
-        assert self.portrait
-        return self.portrait.mask if self.edit.mask is None else self.edit.mask
+        """The labels that tools work on."""
+        labels = self.edit.start_from if self.correcting else self.edit.painted_over
+        return labels(self.portrait.mask)
 
     @property
-    def has_unexported_work(self) -> bool:
-        return not (self._is_like(Edit()) or self._is_like(self._exported))
+    def unpainted(self) -> np.ndarray:
+        """The labels that the eraser brings back."""
+        return self.portrait.mask if self.correcting else self.edit.start_from(self.portrait.mask)
 
-    def load(self, portrait: Portrait) -> None:
-        self.portrait, self._exported = portrait, Edit()
+    @property
+    def locked(self) -> np.ndarray:
+        locked = self.edit.locked
+        return np.zeros((MASK_SIDE, MASK_SIDE), np.uint8) if locked is None else locked
+
+    @property
+    def is_modified(self) -> bool:
+        return bool(self.project and not (self._on_disk and self.project.is_like(self._on_disk)))
+
+    def load(self, opened: Opened) -> None:
+        self.opened, self._on_disk = opened, None if opened.unsaved else opened.project
         self.history.clear()
-        self.settle_on(Edit())
+        self.settle_on(opened.project)
 
-    def repaint(self, mask: np.ndarray) -> None:
-        self._try(Edit(mask, self.edit.style))
+    def mark_saved(self, project: Project, path: Path) -> None:
+        if self.opened and self.opened.project.photo is project.photo:
+            self.opened, self._on_disk = replace(self.opened, path=path, name=path.name), project
+            self.saved.emit()
 
-    def set_slider(self, name: str, value: float) -> None:
-        self._try(Edit(self.edit.mask, {**self.edit.style, name: value}))
-
-    def reset(self) -> None:
-        self._try(Edit())
-        self.commit("Reset")
-
-    def commit(self, name: str) -> None:
-        if not self._is_like(self._committed):
-            self.history.push(_Step(name, self, self._committed, self.edit))
-        elif self.edit is not self._committed:
-            self.settle_on(self._committed)
-
-    def mark_exported(self, edit: Edit) -> None:
-        self._exported = edit
-
-    def settle_on(self, edit: Edit) -> None:
-        self.edit = self._committed = edit
-        self.changed.emit(True)
-
-    def _try(self, edit: Edit) -> None:
-        self.edit = edit
+    def change(self, **fields: Any) -> None:
+        assert self.project
+        self.project = self.project.with_edit(replace(self.edit, **fields))
         self.changed.emit(False)
 
-    def _is_like(self, other: Edit) -> bool:
-        if self.portrait is None:
-            return True
-        mask = self.portrait.mask if other.mask is None else other.mask
-        return self.edit.style == other.style and np.array_equal(self.mask, mask)
+    def repaint(self, mask: np.ndarray) -> None:
+        if not self.correcting:
+            self.change(mask=mask)
+            return
+        # Where nothing was painted the wanted labels follow the correction, so nothing is edited.
+        painted = self.edit.painted_over(self.portrait.mask)
+        self.change(corrected=mask, mask=np.where(painted == self.mask, mask, painted))
+
+    def set_slider(self, name: str, value: float) -> None:
+        if name == "strength":
+            self.change(strength=value)
+        else:
+            self.change(style={**self.edit.style, name: value})
+
+    def apply(self, name: str, **fields: Any) -> None:
+        """A change that is a whole step by itself."""
+        self.commit()
+        self.change(**fields)
+        self.commit(name)
+
+    def reset(self) -> None:
+        """Corrections are facts about the photo, so they stay."""
+        self.apply("Reset", mask=None, style={}, locked=None, strength=1, look=None)
+
+    def index_of(self, face: Face) -> int | None:
+        faces = self.project.faces if self.project else ()
+        near = (i for i, (p, _) in enumerate(faces) if p.face.distance_to(face) < _SAME_FACE)
+        return next(near, None)
+
+    def activate(self, index: int) -> None:
+        assert self.project
+        self.commit()
+        self.settle_on(replace(self.project, active=index))
+
+    def take_face(self, portrait: Portrait) -> None:
+        """Adds a face, or frames one again and keeps its edit."""
+        if self.project is None or self.project.photo is not portrait.photo:
+            return
+        self.commit()
+        index, edit = self.index_of(portrait.face), Edit()
+        if index is None:
+            index = len(self.project.faces)
+        else:
+            old, edit = self.project.faces[index]
+            edit = edit.realigned(old.face, old.mask, portrait.face, portrait.mask)
+        self.project = self.project.with_face(index, portrait, edit)
+        self.commit("Add face")
+
+    def commit(self, name: str = "Edit") -> None:
+        if self.project is self._committed or not (self.project and self._committed):
+            return
+        if self.project.is_like(self._committed):
+            self.settle_on(self._committed)
+        else:
+            before = self._committed
+            self.history.push(_Step(name, self, before, self.project))
+
+    def undo(self) -> None:
+        self.commit()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self.commit()
+        self.history.redo()
+
+    def settle_on(self, project: Project) -> None:
+        self.project = self._committed = project
+        self.changed.emit(True)
 
 
 class _Step(QUndoCommand):
-    def __init__(self, name: str, document: Document, before: Edit, after: Edit) -> None:
+    def __init__(self, name: str, document: Document, before: Project, after: Project) -> None:
         super().__init__(name)
         self._document, self._before, self._after = document, before, after
 

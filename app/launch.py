@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from .theme import apply_theme
 from .window import Window
+
+_FIRST_SEED = 0
 
 
 def run_window(
@@ -15,12 +16,13 @@ def run_window(
 ) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("S²-Flow")
-    apply_theme(application)
+    application.setStyle("Fusion")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
     window = Window(weights, device)
     window.show()
-    if photo:
-        window.open_photo(photo, face)
-    else:
-        window.open_generated()
+    if not window.files.recover():
+        if photo:
+            window.files.open(photo, face)
+        else:
+            window.files.generate(_FIRST_SEED)
     return application.exec()

@@ -1,13 +1,15 @@
-"""The controls beside the pictures."""
+"""The palette and the sliders."""
 
-from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QButtonGroup,
+    QDoubleSpinBox,
     QGridLayout,
+    QHBoxLayout,
     QLabel,
     QPushButton,
     QSlider,
@@ -15,10 +17,12 @@ from PySide6.QtWidgets import (
 )
 
 from s2flow_core import SLIDERS
+from s2flow_core.style import Slider
 
-from .brush import PAINTS, Paint
+from .document import Document
+from .paints import PAINTS, Paint
 
-_TICKS = 100  # slider positions to a whole step
+_STRENGTH = Slider("Strength", 0, 1, "How much of the whole edit to apply")
 
 
 def styled_label(text: str, role: str) -> QLabel:
@@ -27,78 +31,111 @@ def styled_label(text: str, role: str) -> QLabel:
     return label
 
 
-def _add_slider(grid: QGridLayout, title: str, low: int, high: int) -> tuple[QSlider, QLabel]:
-    slider = QSlider(Qt.Orientation.Horizontal)
-    slider.setRange(low, high)
-    slider.setAccessibleName(title)
-    readout = QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    readout.setFixedWidth(readout.fontMetrics().horizontalAdvance("+0.000"))
-    row = grid.rowCount()
-    for column, widget in enumerate((QLabel(title), slider, readout)):
-        grid.addWidget(widget, row, column)
-    return slider, readout
+def swatch(paint: Paint) -> QIcon:
+    pixmap = QPixmap(14, 14)
+    pixmap.fill(QColor(*paint.colour).darker(135))
+    with QPainter(pixmap) as painter:
+        painter.fillRect(1, 1, 12, 12, QColor(*paint.colour))
+    return QIcon(pixmap)
 
 
-def _grid(panel: QWidget) -> QGridLayout:
-    grid = QGridLayout(panel)
-    grid.setContentsMargins(0, 0, 0, 0)
-    return grid
+class _Track(QSlider):
+    double_clicked = Signal()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit()
 
 
-class BrushPanel(QWidget):
+class NumberSlider(QWidget):
+    """A slider with a box to type in. A double click resets it."""
+
+    moved = Signal(float)
+    released = Signal()
+
+    def __init__(self, slider: Slider, default: float, decimals: int = 2) -> None:
+        super().__init__()
+        self._ticks = 10**decimals
+        self.track, self.box = _Track(Qt.Orientation.Horizontal), QDoubleSpinBox(decimals=decimals)
+        self.track.setRange(round(slider.low * self._ticks), round(slider.high * self._ticks))
+        self.box.setRange(slider.low, slider.high)
+        self.box.setSingleStep(0.05 if decimals else 1)
+        self.box.setKeyboardTracking(False)
+        self.box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.00") + 18)
+        self.setToolTip(f"{slider.hint}. Double-click to reset.")
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.track, self.box):
+            widget.setAccessibleName(slider.title)
+            row.addWidget(widget)
+        self.show_value(default)
+        self.track.valueChanged.connect(lambda ticks: self.set_value(ticks / self._ticks))
+        self.track.sliderReleased.connect(self.released)
+        self.track.double_clicked.connect(partial(self.set_value, default))
+        self.box.valueChanged.connect(self.set_value)
+        self.box.editingFinished.connect(self._leave_box)
+
+    def _leave_box(self) -> None:
+        if self.box.hasFocus():  # it would go on swallowing the tool keys
+            self.track.setFocus()
+
+    def show_value(self, value: float) -> None:
+        with QSignalBlocker(self.track), QSignalBlocker(self.box):
+            self.track.setValue(round(value * self._ticks))
+            if value != self.box.value():
+                self.box.setValue(value)
+
+    def set_value(self, value: float) -> None:
+        self.show_value(value)
+        self.moved.emit(self.box.value())
+        if not self.track.isSliderDown():
+            self.released.emit()
+
+
+class Palette(QWidget):
+    chosen = Signal(object)  # Paint
+
     def __init__(self) -> None:
         super().__init__()
-        grid, swatches = _grid(self), QGridLayout()
-        swatches.setSpacing(1)
-        grid.addWidget(styled_label("Paint", "heading"), 0, 0, 1, 3)
-        grid.addLayout(swatches, 1, 0, 1, 3)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(1)
+        grid.addWidget(styled_label("Labels", "heading"), 0, 0)
         self.buttons = QButtonGroup(self)
         for index, paint in enumerate(PAINTS):
-            swatch = QPixmap(14, 14)
-            swatch.fill(QColor(*paint.colour))
-            button = QPushButton(QIcon(swatch), f" {paint.name}")
+            button = QPushButton(swatch(paint), f" {paint.name}")
             button.setCheckable(True)
-            button.setToolTip(paint.hint)
+            button.setChecked(index == 0)
+            button.setToolTip(paint.hint or f"Paint {paint.name.lower()}")
             button.setProperty("swatch", True)
             self.buttons.addButton(button, index)
-            swatches.addWidget(button, index // 2, index % 2)
-        self.buttons.button(0).setChecked(True)
-        self.size_slider, readout = _add_slider(grid, "Brush size", 2, 96)
-        self.size_slider.valueChanged.connect(readout.setNum)
-        self.size_slider.setValue(14)
+            grid.addWidget(button, 1 + index // 2, index % 2)
+        self.buttons.idClicked.connect(lambda index: self.chosen.emit(PAINTS[index]))
 
-    @property
-    def paint(self) -> Paint:
-        return PAINTS[self.buttons.checkedId()]
+    def choose(self, paint: Paint) -> None:
+        self.buttons.button(PAINTS.index(paint)).click()
 
 
 class StylePanel(QWidget):
-    moved = Signal(str, float)
-    released = Signal(str)  # the slider's title
-
-    def __init__(self) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
-        grid = _grid(self)
-        grid.addWidget(styled_label("Style", "heading"), 0, 0, 1, 3)
-        self.sliders: dict[str, QSlider] = {}
-        self._readouts: dict[str, QLabel] = {}
-        for name, (title, low, high, hint) in SLIDERS.items():
-            slider, readout = _add_slider(grid, title, round(low * _TICKS), round(high * _TICKS))
-            slider.setToolTip(hint)
-            slider.valueChanged.connect(partial(self._on_value, name))
-            slider.sliderReleased.connect(partial(self.released.emit, title))
-            self.sliders[name], self._readouts[name] = slider, readout
-        self.show_style({})
+        self._document = document
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(4)
+        grid.addWidget(styled_label("Style", "heading"), 0, 0)
+        self.sliders: dict[str, NumberSlider] = {}
+        for row, (name, slider) in enumerate({**SLIDERS, "strength": _STRENGTH}.items(), start=1):
+            control = self.sliders[name] = NumberSlider(slider, float(slider is _STRENGTH))
+            control.moved.connect(partial(document.set_slider, name))
+            control.released.connect(partial(document.commit, slider.title))
+            grid.addWidget(QLabel(slider.title), row, 0)
+            grid.addWidget(control, row, 1)
+        document.changed.connect(self._follow_document)
 
-    def show_style(self, style: Mapping[str, float]) -> None:
-        for name, slider in self.sliders.items():
-            value = style.get(name, 0)
-            slider.blockSignals(True)
-            slider.setValue(round(value * _TICKS))
-            slider.blockSignals(False)
-            self._readouts[name].setText(f"{value:.2f}" if value else "0")
-
-    def _on_value(self, name: str, ticks: int) -> None:
-        self.moved.emit(name, ticks / _TICKS)
-        if not self.sliders[name].isSliderDown():  # a key, the wheel or a click on the groove
-            self.released.emit(SLIDERS[name].title)
+    def _follow_document(self) -> None:
+        if self._document.has_face:
+            edit = self._document.edit
+            for name, control in self.sliders.items():
+                control.show_value(edit.strength if name == "strength" else edit.style.get(name, 0))

@@ -1,270 +1,253 @@
-"""The main window: it connects the controls, the document and the worker."""
+"""The main window: it lays out the parts and connects them."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Slot
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QComboBox,
-    QGridLayout,
-    QLabel,
-    QMainWindow,
-    QProgressBar,
-    QVBoxLayout,
-    QWidget,
-)
-
-from s2flow_core import Edit
+from PySide6.QtCore import QByteArray, QEvent, Qt, Slot
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from . import dialogs
-from .brush import Point, midline_of, stroke
 from .document import Document
-from .panels import BrushPanel, StylePanel, styled_label
-from .theme import icon
-from .views import MaskCanvas, PictureView
+from .files import Files, can_open
+from .gallery import Gallery
+from .jobs import Jobs
+from .menus import Menus
+from .paints import Paint
+from .panels import Palette, StylePanel, styled_label
+from .panes import MaskPane, PhotoPane
+from .scene import Scene
+from .state import settings
+from .tools import Toolbox
 from .worker import Frame, Request, Worker
 
-if TYPE_CHECKING:
-    from s2flow_core.editing.portrait import Portrait
-
-_FIRST_SEED = 0
-_Key = QKeySequence.StandardKey
+_CORRECTING = "Correcting: repaint labels that the photo got wrong. The picture does not change."
 
 
 class Window(QMainWindow):
     def __init__(self, weights: Path | None = None, device: str | None = None) -> None:
         super().__init__()
-        self.setWindowTitle("S²-Flow")
-        self.document = Document()
-        self.worker = Worker(weights, device)
-        self.picture, self.canvas = PictureView("Photo"), MaskCanvas()
-        self.brush, self.style_panel = BrushPanel(), StylePanel()
-        self.faces = QComboBox()
-        self.faces.setToolTip("Faces are numbered from the left")
-        self.frame: Frame | None = None  # on screen
-        self._hint, self._status = styled_label("", "hint"), styled_label("", "hint")
-        self._device = QLabel()
-        self._progress = QProgressBar(textVisible=False)
-        self._midline = 0.0
-        self._jobs = 0
+        self.document, self.worker = Document(), Worker(weights, device)
+        self.scene, self.tools = Scene(self.document), Toolbox(self.document)
+        self.jobs = Jobs(self.worker)
+        self.files = Files(self, self.document, self.jobs)
+        self.photo_pane = PhotoPane("Photo", self.scene, self.tools)
+        self.mask_pane = MaskPane("Mask", self.scene, self.tools)
+        self.labels, self.style_panel = Palette(), StylePanel(self.document)
+        self.gallery, self.tabs = Gallery(self.document, self.jobs), QTabWidget()
+        self.status, self._readout = styled_label("", "hint"), styled_label("", "hint")
+        self._splitter = QSplitter(childrenCollapsible=False)
+        self._device = ""
+        self._closing = False
+        self.menus = Menus(self)
         self._lay_out()
-        self._add_actions()
         self._connect()
-        self._set_editable(False)
+        self._refresh()
         self.worker.start()
 
     @property
     def is_up_to_date(self) -> bool:
-        """Nothing is queued, and the final picture of the current edit is on screen."""
-        frame = self.frame
-        return bool(
-            not self._jobs and frame and frame.final and frame.request.edit is self.document.edit
+        """The final picture of the current edit is on screen."""
+        frame = self.scene.frame
+        return not self.document.has_face or bool(
+            frame
+            and frame.final
+            and frame.request.project is self.document.project
+            and (frame.whole or not self.scene.whole)
         )
 
-    def open_photo(self, path: Path, face: int | None = None) -> None:
-        self._begin_job(f"Opening {path.name}", replaces_portrait=True)
-        self.worker.open(path, face)
+    def show_whole(self, whole: bool) -> None:
+        if not whole and self.tools.tool.on_photo and self.document.has_face:
+            self.tools.choose(self.tools.brush)
+        if whole != self.scene.wants_whole:
+            self.tools.stop()
+            self.scene.set(wants_whole=whole)
+            self._on_changed(True)
+        self._refresh()
 
-    def open_generated(self) -> None:
-        self._begin_job("Generating a face", replaces_portrait=True)
-        self.worker.sample(_FIRST_SEED)
+    def zoom_to(self, zoom: float | None) -> None:
+        """1 shows each pixel of the picture on one of the screen. None fits the pane."""
+        self.scene.zoom_to(zoom and zoom / self.devicePixelRatioF(), self.photo_pane.extent)
 
-    def export_to(self, path: Path) -> None:
-        assert self.document.portrait
-        self._begin_job("Exporting", replaces_portrait=False)
-        self.worker.export(self.document.portrait, self.document.edit, path)
+    def zoom_by(self, factor: float) -> None:
+        self.zoom_to(self._zoom() * factor)
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        if self._may_discard():
-            self.worker.stop()
-            self.document.history.blockSignals(True)  # it signals from its own destructor
-        else:
-            event.ignore()
-
-    def _lay_out(self) -> None:
-        side = QVBoxLayout()
-        for panel in (self.brush, self.style_panel):
-            panel.setFixedWidth(264)
-            side.addWidget(panel)
-        side.addStretch()
-        self.setCentralWidget(body := QWidget())
-        grid = QGridLayout(body)
-        grid.setContentsMargins(16, 6, 16, 4)
-        grid.setHorizontalSpacing(16)
-        for column, view in enumerate((self.picture, self.canvas)):
-            grid.addWidget(styled_label(view.accessibleName(), "heading"), 0, column)
-            grid.addWidget(view, 1, column)
-            grid.setColumnStretch(column, 1)
-        grid.addWidget(self._hint, 2, 0, 1, 2, Qt.AlignmentFlag.AlignRight)
-        grid.addLayout(side, 0, 2, 3, 1)
-        self._status.setContentsMargins(14, 0, 0, 0)
-        self._status.setMinimumWidth(1)  # a long file name must not widen the window
-        self.statusBar().addWidget(self._status, 1)
-        self.statusBar().addPermanentWidget(self._progress)
-        self.statusBar().addPermanentWidget(self._device)
-        self._progress.setMaximumWidth(160)
-        self._progress.hide()
-        self.resize(1360, 660)
-
-    def _add_actions(self) -> None:
-        bar = self.addToolBar("Main")
-        bar.setMovable(False)
-        bar.toggleViewAction().setVisible(False)
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-
-        def add(text: str, symbol: str, keys: _Key | str, slot: Callable[[], object]) -> QAction:
-            action = bar.addAction(icon(symbol), text)
-            action.setShortcuts([QKeySequence(keys)] if isinstance(keys, str) else keys)
-            action.setToolTip(f"{text} ({action.shortcut().toString()})")
-            action.triggered.connect(slot)
-            return action
-
-        history = self.document.history
-        self.open_action = add("Open", "folder-open-outline", _Key.Open, self._ask_open)
-        self.export_action = add("Export", "export-variant", "Ctrl+E", self._ask_export)
-        bar.addSeparator()
-        self.undo_action = add("Undo", "undo", _Key.Undo, history.undo)
-        self.redo_action = add("Redo", "redo", _Key.Redo, history.redo)
-        self.reset_action = add("Reset", "restore", "Ctrl+R", self.document.reset)
-        self._faces_action = bar.addWidget(self.faces)
-        self._faces_action.setVisible(False)
-        history.indexChanged.connect(self._update_actions)
-        size = self.brush.size_slider
-        for key, change in (
-            ("[", size.SliderAction.SliderPageStepSub),
-            ("]", size.SliderAction.SliderPageStepAdd),
-        ):
-            self.addAction(action := QAction(self, shortcut=QKeySequence(key)))
-            action.triggered.connect(lambda _=False, change=change: size.triggerAction(change))
-
-    def _connect(self) -> None:
-        self.canvas.brushed.connect(self._on_brushed)
-        self.canvas.lifted.connect(partial(self.document.commit, "Paint"))
-        self.canvas.set_brush_width(self.brush.size_slider.value())
-        self.brush.size_slider.valueChanged.connect(self.canvas.set_brush_width)
-        self.brush.buttons.idToggled.connect(self._show_hint)
-        self.style_panel.moved.connect(self.document.set_slider)
-        self.style_panel.released.connect(self.document.commit)
-        self.faces.activated.connect(self._choose_face)
-        self.document.changed.connect(self._on_changed)
-        self.worker.loaded.connect(self._on_loaded)
-        self.worker.opened.connect(self._on_opened)
-        self.worker.rendered.connect(self._on_rendered)
-        self.worker.exported.connect(self._on_exported)
-        self.worker.progressed.connect(self._on_progress)
-        self.worker.job_ended.connect(self._on_job_ended)
-        self.worker.failed.connect(self._on_failed)
+    def set_correcting(self, correcting: bool) -> None:
+        self.tools.stop()
+        self.document.correcting = correcting
+        self.scene.changed.emit()
         self._show_hint()
 
-    def _set_editable(self, editable: bool) -> None:
-        for widget in (self.canvas, self.style_panel, self.faces):
-            widget.setEnabled(editable)
-        self._update_actions()
+    def cancel(self) -> None:
+        self.jobs.cancel()
+        self.tools.choose(self.tools.tool)
 
-    def _update_actions(self) -> None:
-        editable, history = self.canvas.isEnabled(), self.document.history
-        self.export_action.setEnabled(editable)
-        self.reset_action.setEnabled(editable)
-        self.undo_action.setEnabled(editable and history.canUndo())
-        self.redo_action.setEnabled(editable and history.canRedo())
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        self._hold(event, True)
 
-    def _begin_job(self, message: str, replaces_portrait: bool) -> None:
-        self._jobs += 1
-        self._on_progress(message, 0)
-        if replaces_portrait:  # strokes made now would be lost when it arrives
-            self._set_editable(False)
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        self._hold(event, False)
 
-    def _may_discard(self) -> bool:
-        return not self.document.has_unexported_work or dialogs.confirm_discard(self)
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:  # a held key's release goes elsewhere now
+            self.tools.set_panning(False)
+            self.scene.set(showing_original=False)
+        super().changeEvent(event)
 
-    def _photo_path(self) -> Path:
-        portrait = self.document.portrait
-        return (portrait and portrait.photo.path) or Path.home() / "face"
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if can_open(event.mimeData()):
+            event.setDropAction(
+                Qt.DropAction.CopyAction
+            )  # after a move, the source deletes its file
+            event.accept()
 
-    def _ask_open(self) -> None:
-        path = dialogs.choose_photo(self, self._photo_path().parent)
-        if path and self._may_discard():
-            self.open_photo(path)
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.files.open_data(event.mimeData())
 
-    def _ask_export(self) -> None:
-        source = self._photo_path()
-        if path := dialogs.choose_export(self, source.with_name(f"{source.stem}-edited.png")):
-            self.export_to(path)
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._closing:
+            self.files.after_saving(self._shut_down)
+        event.setAccepted(self._closing)
 
-    def _choose_face(self, index: int) -> None:
-        assert self.document.portrait
-        current = self.document.portrait.face_number - 1
-        self.faces.setCurrentIndex(current)
-        if index != current and self._may_discard():
-            self.open_photo(self._photo_path(), index + 1)
+    def _shut_down(self) -> None:
+        self._closing = True
+        stored = settings()
+        stored.setValue("geometry", self.saveGeometry())
+        stored.setValue("panes", self._splitter.saveState())
+        self.jobs.cancel()
+        self.worker.stop()
+        self.files.autosave.close()
+        self.document.blockSignals(True)
+        self.document.history.blockSignals(True)  # it signals from its own destructor
+        self.close()
 
-    def _show_hint(self) -> None:
-        self._hint.setText(self.brush.paint.hint)
+    def _lay_out(self) -> None:
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.addWidget(self.labels)
+        column.addWidget(self.style_panel)
+        column.addStretch()
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setWidget(page)
+        self.tabs.addTab(scroller, "Edit")
+        self.tabs.addTab(self.gallery, "Gallery")
+        self.tabs.setMinimumWidth(296)
+        for widget, stretch in ((self.photo_pane, 1), (self.mask_pane, 1), (self.tabs, 0)):
+            self._splitter.addWidget(widget)
+            self._splitter.setStretchFactor(self._splitter.count() - 1, stretch)
+        self._splitter.setSizes([504, 504, 296])
+        self.setCentralWidget(self._splitter)
+        self.status.setMinimumWidth(1)  # a long file name must not widen the window
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.jobs)
+        self.statusBar().addPermanentWidget(self._readout)
+        self.statusBar().setSizeGripEnabled(False)
+        self.jobs.hide()
+        self.setAcceptDrops(True)
+        self.resize(1360, 660)
+        for restore, key in (
+            (self.restoreGeometry, "geometry"),
+            (self._splitter.restoreState, "panes"),
+        ):
+            if isinstance(saved := settings().value(key), QByteArray):
+                restore(saved)
 
-    def _on_brushed(self, start: Point, end: Point) -> None:
-        paint, width = self.brush.paint, self.brush.size_slider.value()
-        self.document.repaint(stroke(self.document.mask, start, end, paint, width, self._midline))
+    def _connect(self) -> None:
+        self.document.changed.connect(self._on_changed)
+        self.document.saved.connect(self._refresh)
+        self.document.history.indexChanged.connect(self._refresh)
+        self.scene.changed.connect(self._show_readout)
+        self.labels.chosen.connect(self._on_paint_chosen)
+        self.tools.chosen.connect(self._on_tool_chosen)
+        self.tools.picker.picked.connect(self.labels.choose)
+        self.tools.choose_face.chosen.connect(self.files.choose_face)
+        self.tools.place_face.placed.connect(self.files.place_face)
+        self.files.opened.connect(self._on_opened)
+        self.files.face_ready.connect(lambda: self.show_whole(False))
+        self.jobs.told.connect(self._show_hint)
+        self.jobs.changed.connect(self._refresh)
+        self.worker.loaded.connect(self._on_loaded)
+        self.worker.rendered.connect(self._on_rendered)
+        self.worker.failed.connect(self._on_failed)
+
+    def _hold(self, event: QKeyEvent, down: bool) -> None:
+        if event.isAutoRepeat():
+            return
+        if event.key() == Qt.Key.Key_Space:
+            self.tools.set_panning(down)
+        elif event.key() in (Qt.Key.Key_O, Qt.Key.Key_Backslash):
+            self.scene.set(showing_original=down)
+
+    def _zoom(self) -> float:
+        return self.photo_pane.from_scene().m11() * self.devicePixelRatioF()
+
+    def _refresh(self) -> None:
+        document = self.document
+        editable = document.project is not None and not self.jobs.replacing
+        if self.tools.enabled and not editable:
+            self.tools.enabled = False
+            self.tools.stop()
+        self.tools.enabled = editable
+        for panel in (self.style_panel, self.gallery):
+            panel.setEnabled(editable and document.has_face)
+        self.menus.refresh(editable)
+        name = document.opened.name.replace("[*]", "[*][*]") if document.opened else None
+        self.setWindowTitle(f"{name}[*] – S²-Flow" if name else "S²-Flow[*]")
+        self.setWindowModified(document.is_modified)
+
+    def _show_hint(self, message: str = "") -> None:
+        tool, paint = self.tools.tool, self.tools.options.paint
+        if self.document.correcting and not tool.on_photo:
+            message = message or _CORRECTING
+        self.status.setText(message or (tool.paints and paint.hint) or tool.hint)
+
+    def _show_readout(self) -> None:
+        state = "" if self.is_up_to_date else "Refining…"
+        self._readout.setText(
+            "   ".join(filter(None, (state, f"{self._zoom():.0%}", self._device)))
+        )
 
     def _on_changed(self, settled: bool) -> None:
-        assert self.document.portrait
-        self.canvas.show_mask(self.document.mask)
-        self.style_panel.show_style(self.document.edit.style)
-        self.worker.show(Request(self.document.portrait, self.document.edit, settled))
+        self.scene.follow_document()
+        if self.document.project and self.document.has_face:
+            self.worker.show(Request(self.document.project, settled, self.scene.whole))
+        if settled:
+            self._refresh()
+
+    def _on_paint_chosen(self, paint: Paint) -> None:
+        self.tools.options.paint = paint
+        if not self.tools.tool.paints:
+            self.tools.choose(self.tools.brush)
+        self._show_hint()
+
+    def _on_tool_chosen(self) -> None:
+        if self.tools.tool.on_photo:
+            self.show_whole(True)
+        self._show_hint()
+        self._refresh()
+
+    def _on_opened(self) -> None:
+        opened = self.document.opened
+        assert opened
+        if not self.document.has_face:
+            self.tools.choose(self.tools.place_face)
+            dialogs.show_error(self, f"No face found in {opened.name}. {self.tools.tool.hint}")
+        elif len(opened.found) > 1 and opened.path is None:
+            self.tools.choose(self.tools.choose_face)
+        else:
+            self.tools.choose(self.tools.brush)
+            self.show_whole(False)
 
     @Slot(str)
     def _on_loaded(self, device: str) -> None:
-        self._device.setText(f"Running on {device.upper()}")
-
-    @Slot(object)
-    def _on_opened(self, portrait: Portrait) -> None:
-        name = portrait.photo.path.name if portrait.photo.path else "Generated face"
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')} – S²-Flow")
-        self._midline = midline_of(portrait.mask)
-        self.faces.clear()
-        self.faces.addItems(
-            [f"Face {n + 1} of {portrait.face_count}" for n in range(portrait.face_count)]
-        )
-        self.faces.setCurrentIndex(portrait.face_number - 1)
-        self._faces_action.setVisible(portrait.face_count > 1)
-        self.picture.show_pixels(portrait.crop, portrait.photo.profile)
-        self.canvas.set_underlay(portrait.crop)
-        self.document.load(portrait)
-        self._status.setText("Paint on the mask or drag a slider.")
+        self._device = device.upper()
 
     @Slot(object)
     def _on_rendered(self, frame: Frame) -> None:
-        portrait = frame.request.portrait
-        if portrait is self.document.portrait:
-            self.frame = frame
-            self.picture.show_pixels(frame.pixels, portrait.photo.profile)
-            if not self._jobs and self.document.history.count():
-                self._status.setText("Ready" if self.is_up_to_date else "Preview")
-
-    @Slot(object, object)
-    def _on_exported(self, path: Path, edit: Edit) -> None:
-        self.document.mark_exported(edit)
-        self._status.setText(f"Exported {path}")
-
-    @Slot(str, float)
-    def _on_progress(self, message: str, fraction: float) -> None:
-        self._status.setText(f"{message}…")
-        self._progress.setMaximum(100 if fraction else 0)
-        self._progress.setValue(round(100 * fraction))
-        self._progress.show()
-
-    @Slot()
-    def _on_job_ended(self) -> None:
-        self._jobs -= 1
-        if not self._jobs:
-            self._progress.hide()
-            self._set_editable(self.document.portrait is not None)
+        self.scene.show_frame(frame)
 
     @Slot(str)
     def _on_failed(self, message: str) -> None:
-        self._status.setText(message)
+        self._show_hint(message)
         dialogs.show_error(self, message)

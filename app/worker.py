@@ -7,55 +7,61 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from PySide6.QtCore import QThread, Signal
 
 import s2flow_core
-from s2flow_core import Edit, S2FlowError
+from s2flow_core import Project, S2FlowError
+
+from .picture import Picture
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
-    from s2flow_core.editing.portrait import Portrait
+    from s2flow_core.models.outside import Progress
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Request:
-    portrait: Portrait
-    edit: Edit
+    project: Project
     settled: bool  # the gesture is over, so the final picture is worth making
+    whole: bool  # the whole photo is on show
 
 
 @dataclass(frozen=True)
 class Frame:
     request: Request
-    pixels: np.ndarray
     final: bool
+    crop: Picture
+    whole: Picture | None = None
 
 
-@dataclass(frozen=True)
-class _Job:
-    work: Callable[[Editor], None]
-    outlives_window: bool = False
+@dataclass(eq=False)
+class Job:
+    title: str
+    work: Callable[[Editor, Progress], Any]  # in the worker's thread
+    then: Callable[[Any], None]  # with the result, in the window's
+    writes: bool = False  # such a job is never cancelled, not even by closing
+    replaces: bool = False  # it will replace the document, so edits made meanwhile would be lost
+    cancelled: bool = False
 
 
-class _Superseded(Exception):
-    """Raised from a progress callback to abandon work that nobody wants any more."""
+class _Abandoned(Exception):
+    """Raised from a progress callback to stop work that nobody wants any more."""
 
 
 class Worker(QThread):
-    """Opening and exporting queue up in order. Edits share one slot, which the newest takes."""
+    """Jobs queue up in order. Edits share one slot, which the newest takes."""
 
     loaded = Signal(str)  # the device
-    opened = Signal(object)  # Portrait
     rendered = Signal(object)  # Frame
-    exported = Signal(object, object)  # Path, Edit
     progressed = Signal(str, float)
-    job_ended = Signal()
+    succeeded = Signal(object, object)  # Job, its result
+    ended = Signal(object)  # Job, however it went
     failed = Signal(str)
 
     def __init__(self, weights: Path | None, device: str | None) -> None:
@@ -63,25 +69,15 @@ class Worker(QThread):
         self._weights, self._device = weights, device
         self._editor: Editor | None = None
         self._wake = threading.Condition()
-        self._jobs: deque[_Job] = deque()
+        self._jobs: deque[Job] = deque()
         self._to_preview: Request | None = None
         self._to_finish: Request | None = None
         self._stopping = False
 
-    def open(self, path: Path, face: int | None) -> None:
-        self._queue(_Job(lambda editor: self.opened.emit(editor.open(path, face, self._report))))
-
-    def sample(self, seed: int) -> None:
-        self._queue(_Job(lambda editor: self.opened.emit(editor.sample(seed))))
-
-    def export(self, portrait: Portrait, edit: Edit, path: Path) -> None:
-        def work(editor: Editor) -> None:
-            editor.export(
-                portrait, edit, path, lambda _, done: self.progressed.emit("Exporting", done)
-            )
-            self.exported.emit(path, edit)
-
-        self._queue(_Job(work, outlives_window=True))
+    def submit(self, job: Job) -> None:
+        with self._wake:
+            self._jobs.append(job)
+            self._wake.notify()
 
     def show(self, request: Request) -> None:
         with self._wake:
@@ -90,73 +86,75 @@ class Worker(QThread):
             self._wake.notify()
 
     def stop(self) -> None:
-        """Finishes the exports, drops everything else, and waits for the thread."""
+        """Finishes the jobs that write, drops everything else, and waits for the thread."""
         with self._wake:
             self._stopping = True
-            self._jobs = deque(job for job in self._jobs if job.outlives_window)
             self._wake.notify()
         self.wait()
 
     def run(self) -> None:
         while task := self._next():
             try:
-                if isinstance(task, _Job):
-                    task.work(self._loaded_editor())
-                else:
-                    self._render(*task)
-            except _Superseded:
+                task()
+            except _Abandoned:
                 pass
             except S2FlowError as error:
                 self.failed.emit(str(error))
             except Exception as error:  # out of memory, say: the work so far must stay usable
                 log.exception("The worker failed")
                 self.failed.emit(f"{type(error).__name__}: {error}")
-            if isinstance(task, _Job):
-                self.job_ended.emit()
+            del task  # or it would hold its project while the thread sleeps
 
-    def _queue(self, job: _Job) -> None:
-        with self._wake:
-            self._jobs.append(job)
-            self._wake.notify()
-
-    def _next(self) -> _Job | tuple[Request, bool] | None:
+    def _next(self) -> Callable[[], None] | None:
         with self._wake:
             self._wake.wait_for(lambda: self._is_wanted_elsewhere() or self._to_finish)
             if self._jobs:
-                return self._jobs.popleft()
+                return partial(self._do, self._jobs.popleft())
             if self._stopping:
                 return None
             if request := self._to_preview:
                 self._to_preview = None
-                return request, False
+                return partial(self._preview, request)
             assert self._to_finish
             request, self._to_finish = self._to_finish, None
-            return request, True
+            return partial(self._finish, request)
 
     def _is_wanted_elsewhere(self) -> bool:
         return bool(self._stopping or self._jobs or self._to_preview)
 
-    def _render(self, request: Request, final: bool) -> None:
+    def _do(self, job: Job) -> None:
+        def report(message: str, fraction: float) -> None:
+            if not job.writes and (job.cancelled or self._stopping):
+                raise _Abandoned
+            self.progressed.emit(job.title if job.writes else message, fraction)
+
+        try:
+            report(job.title if self._editor else "Loading the models", 0)
+            if self._editor is None:
+                self._editor = s2flow_core.Editor(self._weights, self._device, report)
+                self.loaded.emit(self._editor.device)
+                report(job.title, 0)
+            self.succeeded.emit(job, job.work(self._editor, report))
+        finally:
+            self.ended.emit(job)
+
+    def _preview(self, request: Request) -> None:
+        assert self._editor
+        pixels = self._editor.render(*request.project.current, "preview")
+        self.rendered.emit(Frame(request, False, Picture(pixels, request.project.photo.profile)))
+
+    def _finish(self, request: Request) -> None:
         def yield_to_newer(message: str, fraction: float) -> None:
             with self._wake:
-                if final and self._is_wanted_elsewhere():
+                if self._is_wanted_elsewhere():
                     if self._to_preview is None:  # still the last edit: finish it after the job
                         self._to_finish = request
-                    raise _Superseded
+                    raise _Abandoned
 
-        pixels = self._loaded_editor().render(
-            request.portrait, request.edit, "final" if final else "preview", yield_to_newer
-        )
-        self.rendered.emit(Frame(request, pixels, final))
-
-    def _loaded_editor(self) -> Editor:
-        if self._editor is None:
-            self._report("Loading the models", 0)
-            self._editor = s2flow_core.Editor(self._weights, self._device, self._report)
-            self.loaded.emit(self._editor.device)
-        return self._editor
-
-    def _report(self, message: str, fraction: float) -> None:
-        if self._stopping:
-            raise _Superseded
-        self.progressed.emit(message, fraction)
+        assert self._editor
+        project, photo, whole = request.project, request.project.photo, None
+        pixels = self._editor.render(*project.current, "final", yield_to_newer)
+        if request.whole:
+            composed = self._editor.compose_project(project, yield_to_newer)
+            whole = Picture(composed, photo.profile, photo.alpha)
+        self.rendered.emit(Frame(request, True, Picture(pixels, photo.profile), whole))

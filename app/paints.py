@@ -1,13 +1,10 @@
-"""What the brush paints with, and how it marks a mask."""
+"""The palette: labels as people name them."""
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from s2flow_core.labels import BROWS, EARS, EYES, LABEL_COUNT, MASK_SIDE, Label
-
-Point = tuple[float, float]
+from s2flow_core.labels import BROWS, EARS, EYES, LABEL_COUNT, Label
 
 
 @dataclass(frozen=True)
@@ -49,21 +46,3 @@ PAINTS = (
 COLOURS = np.zeros((LABEL_COUNT, 3), np.uint8)
 for _paint in PAINTS:
     COLOURS[list(_paint.labels)] = _paint.colour
-
-
-def midline_of(mask: np.ndarray) -> float:
-    """The x that parts the face's sides."""
-    columns = np.nonzero(mask == Label.NOSE)[1]
-    return float(columns.mean()) if len(columns) else MASK_SIDE / 2
-
-
-def stroke(
-    mask: np.ndarray, start: Point, end: Point, paint: Paint, width: int, midline: float
-) -> np.ndarray:
-    """A copy of the mask with one round-ended segment painted on it."""
-    covered = np.zeros_like(mask)
-    ends = [(round(x), round(y)) for x, y in (start, end)]
-    cv2.line(covered, ends[0], ends[1], [1], width)
-    on_subjects_left = np.arange(MASK_SIDE) > midline
-    labels = np.where(on_subjects_left, paint.labels[0], paint.labels[-1]).astype(np.uint8)
-    return np.where(covered > 0, labels, mask)

@@ -1,0 +1,120 @@
+"""What every tool shares."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QObject, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+
+from s2flow_core.editing.shaping import midline_of
+from s2flow_core.labels import MASK_SIDE
+
+from ..document import Document
+from ..paints import PAINTS, Paint
+
+
+@dataclass(frozen=True)
+class Pointer:
+    at: complex  # in mask pixels, or the photo's for a tool that is `on_photo`
+    pressure: float = 1
+    alt: bool = False
+    pixel: float = 1  # the size of a screen pixel there
+
+    @property
+    def cell(self) -> tuple[int, int]:
+        """The x and y of the pixel under it. They stay within OpenCV's range at any zoom."""
+        x, y = np.clip(np.floor([self.at.real, self.at.imag]), -30_000, 30_000).astype(int).tolist()
+        return x, y
+
+    @property
+    def on_mask(self) -> bool:
+        return all(0 <= value < MASK_SIDE for value in self.cell)
+
+
+@dataclass
+class Options:
+    paint: Paint = PAINTS[0]
+    size: int = 14  # in mask pixels
+    mirror: bool = False
+    only_over: Paint | None = None
+
+
+class Tool(QObject):
+    title: ClassVar[str]
+    icon: ClassVar[str]
+    key: ClassVar[str]
+    hint: ClassVar[str]
+    on_photo: ClassVar[bool] = False  # it works on the whole photo, and needs no face
+    paints: ClassVar[bool] = False  # it uses the palette
+
+    def __init__(self, document: Document, options: Options) -> None:
+        super().__init__()
+        self.document, self.options = document, options
+
+    def press(self, pointer: Pointer) -> None: ...
+
+    def drag(self, start: Pointer, end: Pointer) -> None: ...
+
+    def release(self) -> None: ...
+
+    def reset(self) -> None:
+        """Forget anything half done."""
+
+    def draw(self, painter: QPainter, pointer: Pointer | None) -> None: ...
+
+    @property
+    def midline(self) -> float:
+        return midline_of(self.document.unpainted)
+
+    def mirrored(self, layer: np.ndarray) -> np.ndarray:
+        """With its reflection, when mirror painting is on."""
+        if not self.options.mirror:
+            return layer
+        matrix = np.array([[-1, 0, round(2 * self.midline)], [0, 1, 0]], float)
+        return np.maximum(
+            layer, cv2.warpAffine(layer, matrix, layer.shape, flags=cv2.INTER_NEAREST)
+        )
+
+
+class RoundTool(Tool):
+    """A tool with a size, which pen pressure scales."""
+
+    def width(self, pointer: Pointer) -> int:
+        return max(1, round(self.options.size * pointer.pressure))
+
+    def press(self, pointer: Pointer) -> None:
+        self.drag(pointer, pointer)
+
+    def segment(self, start: Pointer, end: Pointer) -> np.ndarray:
+        covered = blank()
+        cv2.line(covered, start.cell, end.cell, [1], self.width(end))
+        return self.mirrored(covered)
+
+    def draw(self, painter: QPainter, pointer: Pointer | None) -> None:
+        if pointer is None:
+            return
+        path, radius = QPainterPath(), self.width(pointer) / 2
+        path.addEllipse(point(pointer.at), radius, radius)
+        if self.options.mirror:
+            path.addEllipse(point(2 * self.midline + 1 - pointer.at.conjugate()), radius, radius)
+        trace(painter, path)
+
+
+def blank() -> np.ndarray:
+    return np.zeros((MASK_SIDE, MASK_SIDE), np.uint8)
+
+
+def point(at: complex) -> QPointF:
+    return QPointF(at.real, at.imag)
+
+
+def trace(painter: QPainter, path: QPainterPath, colour: str = "white") -> None:
+    """A thin line that shows on any ground, at any zoom."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for shade, width in ((QColor(0, 0, 0, 130), 3), (QColor(colour), 1.2)):
+        pen = QPen(shade, width)
+        pen.setCosmetic(True)
+        painter.setPen(pen)
+        painter.drawPath(path)

@@ -1,0 +1,36 @@
+"""Tools that keep the photo's original pixels."""
+
+import cv2
+import numpy as np
+
+from s2flow_core.editing.regions import among
+
+from ..paints import PAINTS
+from .base import Pointer, RoundTool, Tool
+
+
+class Lock(Tool):
+    title, icon, key = "Lock", "lock-outline", "K"
+    hint = "Click a region to keep its original pixels. Click it again to unlock it."
+
+    def press(self, pointer: Pointer) -> None:
+        if not pointer.on_mask:
+            return
+        document, cell = self.document, pointer.cell[::-1]
+        start = document.edit.start_from(document.portrait.mask)
+        region = among(start, next(paint.labels for paint in PAINTS if start[cell] in paint.labels))
+        value = np.uint8(0 if document.locked[cell] > 127 else 255)
+        document.change(locked=np.where(region, value, document.locked))
+
+
+class Restore(RoundTool):
+    title, icon, key = "Restore", "history", "R"
+    hint = "Brush the original photo back. Hold Alt to brush the edit in again."
+
+    def drag(self, start: Pointer, end: Pointer) -> None:
+        covered = self.segment(start, end) * np.uint8(255)
+        soft = np.maximum(covered, cv2.GaussianBlur(covered, (0, 0), 1 + self.width(end) / 10))
+        locked = self.document.locked
+        self.document.change(
+            locked=np.minimum(locked, 255 - soft) if end.alt else np.maximum(locked, soft)
+        )
