@@ -63,15 +63,24 @@ class Document(QObject):
         return self.project.current.edit
 
     @property
+    def start(self) -> np.ndarray:
+        """The labels of the unedited photo."""
+        return self.edit.start_from(self.portrait.mask)
+
+    @property
+    def painted(self) -> np.ndarray:
+        """The labels that the result should have."""
+        return self.edit.painted_over(self.portrait.mask)
+
+    @property
     def mask(self) -> np.ndarray:
         """The labels that tools work on."""
-        labels = self.edit.start_from if self.correcting else self.edit.painted_over
-        return labels(self.portrait.mask)
+        return self.start if self.correcting else self.painted
 
     @property
     def unpainted(self) -> np.ndarray:
         """The labels that the eraser brings back."""
-        return self.portrait.mask if self.correcting else self.edit.start_from(self.portrait.mask)
+        return self.portrait.mask if self.correcting else self.start
 
     @property
     def locked(self) -> np.ndarray:
@@ -102,8 +111,7 @@ class Document(QObject):
             self.change(mask=mask)
             return
         # Where nothing was painted the wanted labels follow the correction, so nothing is edited.
-        painted = self.edit.painted_over(self.portrait.mask)
-        self.change(corrected=mask, mask=np.where(painted == self.mask, mask, painted))
+        self.change(corrected=mask, mask=np.where(self.painted == self.start, mask, self.painted))
 
     def set_slider(self, name: str, value: float) -> None:
         if name == "strength":

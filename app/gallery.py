@@ -99,7 +99,11 @@ class Gallery(QWidget):
         kind = self.kinds.currentData()
         self.grid.clear()
         styles = self._samples.get(STYLE)
-        if styles and self._document.has_face and (styles[0].look.mask != self._painted()).any():
+        if (
+            styles
+            and self._document.has_face
+            and (styles[0].look.mask != self._document.painted).any()
+        ):
             del self._samples[STYLE]
         for number, sample in enumerate(self._samples.get(kind, ()), start=1):
             icon = QIcon(thumbnail := QPixmap(to_image(sample.picture[_KINDS[kind][1]])))
@@ -113,7 +117,7 @@ class Gallery(QWidget):
     def _generate(self) -> None:
         if not self._document.has_face:
             return
-        kind, mask, seed = self.kinds.currentData(), self._painted(), self._seed
+        kind, mask, seed = self.kinds.currentData(), self._document.painted, self._seed
         self._seed += 1
 
         def work(editor: Editor, progress: Progress) -> list[Sample]:
@@ -153,7 +157,7 @@ class Gallery(QWidget):
         if kind == STYLE:
             document.apply("Style", look=source)
             return
-        under = self._painted()
+        under = self._document.painted
         if self._tried and self._tried[0] == kind and self._tried[2] is under:
             under = self._tried[1]
         try:
@@ -162,7 +166,4 @@ class Gallery(QWidget):
             dialogs.show_error(self, str(error))
             return
         document.apply(kind.capitalize(), mask=mask)
-        self._tried = kind, under, self._painted()
-
-    def _painted(self) -> np.ndarray:
-        return self._document.edit.painted_over(self._document.portrait.mask)
+        self._tried = kind, under, self._document.painted

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from s2flow_core.labels import BROWS, EARS, EYES, LABEL_COUNT, Label
+from s2flow_core.labels import BROWS, EARS, EYES, Label
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,5 @@ PAINTS = (
     Paint("Background", (Label.BACKGROUND,), (44, 50, 64)),
 )
 
-COLOURS = np.zeros((LABEL_COUNT, 3), np.uint8)
-for _paint in PAINTS:
-    COLOURS[list(_paint.labels)] = _paint.colour
+PAINT_OF = {int(label): paint for paint in PAINTS for label in paint.labels}
+COLOURS = np.array([PAINT_OF[label].colour for label in Label], np.uint8)

@@ -9,7 +9,7 @@ from s2flow_core.editing.regions import among
 from s2flow_core.editing.shaping import patch_at
 from s2flow_core.labels import MASK_SIDE, MIRRORED
 
-from ..paints import PAINTS
+from ..paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool, blank, point, trace
 
 
@@ -91,4 +91,4 @@ class Picker(Tool):
     def press(self, pointer: Pointer) -> None:
         if pointer.on_mask:
             label = self.document.mask[pointer.cell[::-1]]
-            self.picked.emit(next(paint for paint in PAINTS if label in paint.labels))
+            self.picked.emit(PAINT_OF[label])

@@ -5,7 +5,7 @@ import numpy as np
 
 from s2flow_core.editing.regions import among
 
-from ..paints import PAINTS
+from ..paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool
 
 
@@ -17,8 +17,7 @@ class Lock(Tool):
         if not pointer.on_mask:
             return
         document, cell = self.document, pointer.cell[::-1]
-        start = document.edit.start_from(document.portrait.mask)
-        region = among(start, next(paint.labels for paint in PAINTS if start[cell] in paint.labels))
+        region = among(document.start, PAINT_OF[document.start[cell]].labels)
         value = np.uint8(0 if document.locked[cell] > 127 else 255)
         document.change(locked=np.where(region, value, document.locked))
 

@@ -14,7 +14,7 @@ from ..nets.layers import labels_of
 from ..nets.mobile_stylegan import LATENT_SIZE, as_rows
 from .edit import Look
 from .regions import among
-from .shaping import PARTS, midline_of
+from .shaping import PARTS, check_part, midline_of
 
 TRUNCATION = 0.7
 _LEAST_AREA = {"glasses": 8000, "hair": 20_000, "hat": 20_000}  # in mask pixels
@@ -47,7 +47,8 @@ def styles_for(
     for index, noise in enumerate(islice(noise_from(models, seed), count)):
         on_step(index / count)
         w = models.flow.decode(TRUNCATION * noise, code)
-        samples.append(Sample(_sample(models, w).picture, Look(w[0].cpu().numpy(), mask)))
+        picture = pixels_of(models.sketch(as_rows(w)).picture)
+        samples.append(Sample(picture, Look(w[0].cpu().numpy(), mask)))
     return samples
 
 
@@ -67,8 +68,7 @@ def faces_with(
     on_step: Callable[[float], None],
 ) -> list[Sample]:
     """Faces that show a part, turned about as far as this one."""
-    if part not in PARTS:
-        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+    check_part(part)
     found: list[Sample] = []
     for noise in islice(noise_from(models, seed), _TRIES_PER_SAMPLE * count):
         on_step(len(found) / (2 * count))
@@ -77,6 +77,5 @@ def faces_with(
             found.append(sample)
         if len(found) == (count if part == "glasses" else 2 * count):
             break
-    return sorted(found, key=lambda sample: abs(midline_of(sample.look.mask) - midline_of(mask)))[
-        :count
-    ]
+    midline = midline_of(mask)
+    return sorted(found, key=lambda sample: abs(midline_of(sample.look.mask) - midline))[:count]

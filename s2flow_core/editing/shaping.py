@@ -25,6 +25,11 @@ _FOREHEAD = 150  # its height above that line
 _SIZE = (MASK_SIDE, MASK_SIDE)
 
 
+def check_part(part: str) -> None:
+    if part not in PARTS:
+        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+
+
 def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The region filled with what would lie behind it: face, neck, or the nearest surroundings."""
     behind = np.zeros_like(mask)
@@ -62,8 +67,7 @@ def moved_onto(
 
 def with_part_of(mask: np.ndarray, donor: np.ndarray, part: str) -> np.ndarray:
     """The mask with one of its PARTS taken from another aligned face's, and fitted to this one."""
-    if part not in PARTS:
-        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+    check_part(part)
     mask, donor = checked_mask(mask), checked_mask(donor)
     own, theirs = among(mask, PARTS[part]), among(donor, PARTS[part])
     if not theirs.any():
