@@ -41,6 +41,7 @@ class Scene(QObject):
         self._zoom: float | None = None  # None fits the pane
         self._centre = QPointF()
         self._subject: object = None
+        self._photo: object = None  # the one that `composed` is of
 
     @property
     def whole(self) -> bool:
@@ -71,11 +72,10 @@ class Scene(QObject):
         """Drops pictures of another face or photo, and fits the view to a new subject."""
         document, project = self.document, self.document.project
         if self.frame and not self._is_current(self.frame):
-            if not (
-                project and project.faces and project.photo is self.frame.request.project.photo
-            ):
-                self.composed = None
             self.frame = None
+        photo = project.photo if project and project.faces else None
+        if photo is not self._photo:
+            self._photo, self.composed = photo, None
         subject = project and (project.photo if self.whole else document.portrait)
         if subject is not self._subject:
             self._subject, self._zoom = subject, None
