@@ -4,6 +4,7 @@ import logging
 import shutil
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
@@ -41,7 +42,11 @@ class Slot:
 
 def abandoned_work() -> Slot | None:
     """The newest autosave that no running window holds."""
-    for folder in sorted(state_folder().glob("autosave/*"), key=lambda f: -f.stat().st_mtime):
+    ages = {}
+    for folder in state_folder().glob("autosave/*"):
+        with suppress(FileNotFoundError):  # another window may be clearing it
+            ages[folder] = -folder.stat().st_mtime
+    for folder in sorted(ages, key=ages.__getitem__):
         if (slot := Slot(folder)).take():
             if slot.file.exists():
                 return slot

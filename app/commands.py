@@ -1,63 +1,131 @@
-"""What `s2flow mask`, `edit` and `sample` do."""
+"""What `s2flow mask`, `edit` and `sample` do. What can be refused is, before the models load."""
 
+from __future__ import annotations
+
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Mapping
 from dataclasses import replace
-
-import numpy as np
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import s2flow_core
-from s2flow_core import Edit, EditError, FileError
+from s2flow_core import Edit, EditError, FileError, Project
+from s2flow_core.destination import check_destination
+from s2flow_core.models.outside import Progress
+from s2flow_core.photo.encode import WRITE_SUFFIXES
 from s2flow_core.photo.mask_files import MASK_SUFFIXES, align_mask, read_mask
-from s2flow_core.photo.photo import WRITE_SUFFIXES, check_destination, read_photo
+from s2flow_core.photo.photo import Photo, read_photo
+from s2flow_core.project.archive import check_project
 from s2flow_core.project.project import PROJECT_SUFFIX
 from s2flow_core.terminal import progress_bar
 
+from .batch import run_batch
 
-def run_command(options: Namespace) -> None:
-    # Whatever can be refused is refused before the models load.
-    command, output = options.command, options.output
-    style = Edit(style=dict(options.set) if command == "edit" else {}).style
-    check_destination(output, MASK_SUFFIXES if command == "mask" else WRITE_SUFFIXES)
-    if output.exists() and not options.force:
-        raise FileError(f"{output} exists. Choose another name, or replace it with --force.")
-    labels = read_mask(options.mask) if command != "mask" and options.mask else None
-    if command == "edit" and options.photo.suffix.lower() == PROJECT_SUFFIX:
-        _render_project(options, labels, style)
-        return
-    photo = None if command == "sample" else read_photo(options.photo)
+if TYPE_CHECKING:
+    from s2flow_core import Editor
+    from s2flow_core.editing.portrait import ParsedFace
 
+
+def run_mask(options: Namespace) -> int:
+    output = Path(options.output)
+    _check_output(output, options.force, MASK_SUFFIXES)
+    photo = read_photo(options.photo)
+    photo.check_not_own_file(output)
     with progress_bar() as progress:
-        editor = s2flow_core.Editor(options.weights, options.device, progress)
-        if photo is None:
-            portrait = editor.sample(options.seed, None if labels is None else align_mask(labels))
-            editor.export(portrait, Edit(), output)
-            return
-        parsed = editor.parse(photo, options.face)
-        if command == "mask":
-            parsed.write_mask(output)
-        else:
-            edit = Edit(None if labels is None else parsed.fit_mask(labels), style)
-            editor.export(editor.fit(parsed, progress), edit, output, progress)
-    if parsed.face_count > 1 and options.face is None:
-        print(
-            f"s2flow: used the largest of {parsed.face_count} faces, number {parsed.face_number} "
-            "from the left. Choose another with --face N.",
-            file=sys.stderr,
-        )
+        parsed = _load_editor(options, progress).parse(photo, options.face)
+    parsed.write_mask(output)
+    if note := _choice_of_face(parsed, options.face):
+        print(f"s2flow: {note}", file=sys.stderr)
+    return 0
 
 
-def _render_project(
-    options: Namespace, labels: np.ndarray | None, style: Mapping[str, float]
-) -> None:
-    if options.face is not None:
-        raise EditError("A project has its own faces, so --face does not apply to it.")
+def run_sample(options: Namespace) -> int:
+    output = Path(options.output)
+    _check_output(output, options.force)
+    mask = align_mask(read_mask(options.mask)) if options.mask else None
     with progress_bar() as progress:
-        editor = s2flow_core.Editor(options.weights, options.device, progress)
-        project = editor.open_project(options.photo, progress)
-        if style or labels is not None:
-            portrait, edit = project.current
-            mask = edit.mask if labels is None else portrait.fit_mask(labels, edit)
-            project = project.with_edit(replace(edit, mask=mask, style={**edit.style, **style}))
-        editor.export_project(project, options.output, progress=progress)
+        editor = _load_editor(options, progress)
+        editor.export(editor.sample(options.seed, mask), Edit(), output)
+    return 0
+
+
+def run_edit(options: Namespace) -> int:
+    editing, output = _Editing(options), Path(options.output)
+    if len(options.photos) > 1 or output.is_dir() or options.output.endswith(("/", os.sep)):
+        return run_batch(options.photos, output, options.format, editing.write)
+    if options.format:
+        raise EditError("--format is for a folder. A file's format follows its name.")
+    if note := editing.write(options.photos[0], output):
+        print(f"s2flow: {note}", file=sys.stderr)
+    return 0
+
+
+class _Editing:
+    """One edit for any number of photos and projects, with the models loaded once."""
+
+    def __init__(self, options: Namespace) -> None:
+        self._options = options
+        self._style = Edit(style=dict(options.set)).style
+        self._labels = read_mask(options.mask) if options.mask else None
+
+    def write(self, source: Path, output: Path) -> str:
+        """Returns what the user should know of it, if anything."""
+        options, note = self._options, ""
+        _check_output(output, options.force)
+        with progress_bar() as progress:
+            if source.suffix.lower() == PROJECT_SUFFIX:
+                project = self._from_project(source, progress)
+            else:
+                photo = read_photo(source)
+                photo.check_not_own_file(output)
+                project = self._from_photo(photo, progress)
+                note = _choice_of_face(project.current.portrait, options.face)
+            _check_output(output, options.force)  # fitting is slow, and it may have appeared
+            self._editor.export_project(
+                project, output, progress=progress, keep_location=options.keep_location
+            )
+        return note
+
+    @cached_property
+    def _editor(self) -> Editor:
+        with progress_bar() as progress:
+            return _load_editor(self._options, progress)
+
+    def _from_photo(self, photo: Photo, progress: Progress) -> Project:
+        parsed = self._editor.parse(photo, self._options.face)
+        edit = self._over(parsed, Edit())
+        return Project.of((self._editor.fit(parsed, progress), edit))
+
+    def _from_project(self, path: Path, progress: Progress) -> Project:
+        if self._options.face is not None:
+            raise EditError("A project has its own faces, so --face does not apply to it.")
+        check_project(path)
+        project = self._editor.open_project(path, progress)
+        if self._style or self._labels is not None:
+            project = project.with_edit(self._over(*project.current))
+        return project
+
+    def _over(self, parsed: ParsedFace, edit: Edit) -> Edit:
+        mask = edit.mask if self._labels is None else parsed.fit_mask(self._labels, edit)
+        return replace(edit, mask=mask, style={**edit.style, **self._style})
+
+
+def _load_editor(options: Namespace, progress: Progress) -> Editor:
+    return s2flow_core.Editor(options.weights, options.device, progress)
+
+
+def _check_output(path: Path, force: bool, suffixes: tuple[str, ...] = WRITE_SUFFIXES) -> None:
+    check_destination(path, suffixes)
+    if path.exists() and not force:
+        raise FileError(f"{path} exists. Choose another name, or replace it with --force.")
+
+
+def _choice_of_face(parsed: ParsedFace, asked: int | None) -> str:
+    if parsed.face_count == 1 or asked is not None:
+        return ""
+    return (
+        f"used the largest of {parsed.face_count} faces, number {parsed.face_number} "
+        "from the left. Choose another with --face N."
+    )

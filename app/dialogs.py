@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from s2flow_core.photo.photo import READ_SUFFIXES
+from s2flow_core.photo.decode import READ_SUFFIXES
 
 from .state import settings
 

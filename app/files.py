@@ -54,6 +54,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._document, self._jobs = window, document, jobs
         self.autosave = Autosave(document)
+        self.keep_location = False
 
     def after_saving(self, then: Callable[[], None]) -> None:
         """Goes on once changes are saved or given up, and not at all if the user cancels."""
@@ -86,7 +87,7 @@ class Files(QObject):
 
             def work(editor: Editor, progress: Progress) -> Opened:
                 image.save(buffer := QBuffer(), "PNG", 90)  # type: ignore[call-overload]
-                photo = decode_photo(io.BytesIO(buffer.data().data()), Path("the pasted picture"))
+                photo = decode_photo(io.BytesIO(buffer.data().data()), "the pasted picture")
                 return _photo(editor, photo, "Pasted picture", None, progress)
 
             self._replace("Opening the picture", work)
@@ -187,11 +188,11 @@ class Files(QObject):
             self.export_to(path, kind)
 
     def export_to(self, path: Path, kind: Kind = "photo") -> None:
-        project = self._document.project
+        project, keep_location = self._document.project, self.keep_location
         assert project
 
         def work(editor: Editor, progress: Progress) -> None:
-            editor.export_project(project, path, kind, progress)
+            editor.export_project(project, path, kind, progress, keep_location=keep_location)
 
         self._jobs.start(
             Job("Exporting", work, lambda _: self._jobs.told.emit(f"Exported {path}"), writes=True)
@@ -228,7 +229,7 @@ class Files(QObject):
 
 def _opened(project: Project, found: list[Face], name: str) -> Opened:
     photo = project.photo
-    return Opened(project, found, Picture(photo.pixels, photo.profile, photo.alpha), name)
+    return Opened(project, found, Picture(photo.pixels, alpha=photo.alpha), name)
 
 
 def _photo(editor: Editor, photo: Photo, name: str, face: int | None, progress: Progress) -> Opened:

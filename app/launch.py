@@ -2,27 +2,29 @@
 
 import signal
 import sys
-from pathlib import Path
+from argparse import Namespace
 
-from PySide6.QtWidgets import QApplication
-
-from .window import Window
+from .qt_check import check_window_can_open
 
 _FIRST_SEED = 0
 
 
-def run_window(
-    photo: Path | None, face: int | None, weights: Path | None, device: str | None
-) -> int:
+def run_window(options: Namespace) -> int:
+    check_window_can_open()
+    from PySide6.QtWidgets import QApplication
+
+    from .window import Window
+
     application = QApplication(sys.argv[:1])
     application.setApplicationName("S²-Flow")
+    application.setDesktopFileName("s2flow")
     application.setStyle("Fusion")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
-    window = Window(weights, device)
+    window = Window(options.weights, options.device)
     window.show()
     if not window.files.recover():
-        if photo:
-            window.files.open(photo, face)
+        if options.photo:
+            window.files.open(options.photo, options.face)
         else:
             window.files.generate(_FIRST_SEED)
     return application.exec()

@@ -132,6 +132,7 @@ class Menus:
         others = menu.addMenu("E&xport as")
         for kind, title in _EXPORTS.items():
             self._add(others, f"{title}…", partial(files.ask_export, kind), face=True)
+        add("Keep the &location in exports", partial(setattr, files, "keep_location"), switch=True)
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 

@@ -1,15 +1,13 @@
 """The window's look, in light and dark."""
 
-from pathlib import Path
-
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
+from .resources import RESOURCES
 from .state import settings
 
-RESOURCES = Path(__file__).resolve().parents[1] / "resources"
 THEMES = ("system", "light", "dark")
 
 _Role = QPalette.ColorRole
@@ -47,7 +45,7 @@ def apply_theme() -> None:
             QPalette.ColorGroup.Disabled, role, QColor("#a3a8b1" if light else "#6b707b")
         )
     application.setPalette(palette)
-    application.setStyleSheet((RESOURCES / "theme.qss").read_text())
+    application.setStyleSheet((RESOURCES / "theme.qss").read_text("utf-8"))
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
 
 

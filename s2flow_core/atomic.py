@@ -1,17 +1,47 @@
 """Writing a file whole or not at all."""
 
+import os
+import shutil
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_ABANDONED_SECONDS = 3600
+
+
+@contextmanager
+def scratch_in(folder: Path) -> Iterator[Path]:
+    """A free name for a file or folder that is gone afterwards, as are those of killed writers."""
+    for other in folder.glob(f"s2flow-{'[0-9a-f]' * 32}.part"):
+        with suppress(OSError):
+            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+                _remove(other)
+    scratch = folder / f"s2flow-{uuid.uuid4().hex}.part"
+    try:
+        yield scratch
+    finally:
+        _remove(scratch)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-    try:
+    path = path.resolve()  # a link stays a link
+    with scratch_in(path.parent) as scratch:
+        scratch.touch()
+        with suppress(OSError):  # a private file stays private
+            shutil.copymode(path, scratch)
         yield scratch
+        with scratch.open("r+b") as file:  # or a power cut could leave the new name on no data
+            os.fsync(file.fileno())
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

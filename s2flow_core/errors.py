@@ -19,3 +19,11 @@ class EditError(S2FlowError, ValueError):
 
 class ModelError(S2FlowError):
     """A model cannot be found, fetched or loaded, or its device is missing."""
+
+
+def reason_for(error: BaseException) -> str:
+    """Another library's exception, as the end of one of our messages."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    reason = str(getattr(error, "strerror", None) or getattr(error, "err", None) or error)
+    return " ".join(reason.split()).rstrip(".")

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from ..destination import check_destination
 from ..errors import EditError, NoFaceError
 from ..labels import CROP_SIDE
 from ..models.compact import CompactModels, pixels_of
@@ -15,7 +16,7 @@ from ..models.outside import DETECTOR_FILE, Progress, checked_folder, find_detec
 from ..nets.mobile_stylegan import as_rows
 from ..photo.face import Face
 from ..photo.locate import align, find_faces
-from ..photo.photo import Photo, StrPath, check_destination, read_photo
+from ..photo.photo import Photo, StrPath, read_photo
 from ..project import exports
 from ..project.archive import read_project, write_project
 from ..project.project import PROJECT_SUFFIX, EditedFace, Project
@@ -156,10 +157,18 @@ class Editor:
         return self.compose_project(Project.of((portrait, edit)), progress)
 
     def export(
-        self, portrait: Portrait, edit: Edit, path: StrPath, progress: Progress = no_progress
+        self,
+        portrait: Portrait,
+        edit: Edit,
+        path: StrPath,
+        progress: Progress = no_progress,
+        *,
+        keep_location: bool = False,
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
-        self.export_project(Project.of((portrait, edit)), path, progress=progress)
+        self.export_project(
+            Project.of((portrait, edit)), path, progress=progress, keep_location=keep_location
+        )
 
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
         pixels = project.photo.pixels.copy()
@@ -176,8 +185,11 @@ class Editor:
         path: StrPath,
         kind: exports.Kind = "photo",
         progress: Progress = no_progress,
+        *,
+        keep_location: bool = False,
     ) -> None:
-        exports.export(project, Path(path), kind, partial(self.compose_project, project, progress))
+        compose = partial(self.compose_project, project, progress)
+        exports.export(project, Path(path), kind, compose, keep_location)
 
     def save_project(
         self, project: Project, path: StrPath, progress: Progress = no_progress

@@ -98,7 +98,10 @@ class Face:
             depth = cv2.distanceTransform(outside.astype(np.uint8), cv2.DIST_L2, 3)
             weight = np.clip(depth / (0.02 * side), 0, 1)
             blurred = cv2.stackBlur(crop, (side // 10 | 1, side // 10 | 1))
-            crop = cv2.blendLinear(blurred, crop, weight, 1 - weight)
+            if crop.dtype == np.uint8:
+                return cv2.blendLinear(blurred, crop, weight, 1 - weight)
+            mixed = cv2.blendLinear(blurred.astype("f4"), crop.astype("f4"), weight, 1 - weight)
+            crop = np.rint(mixed).astype(crop.dtype)
         return crop
 
     def inside(self, size: Size, side: int) -> np.ndarray:

@@ -4,7 +4,9 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +15,20 @@ from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ..atomic import replacing
+from ..destination import writing
 from ..editing.edit import Edit, Look, checked_mask
-from ..errors import FileError
+from ..errors import FileError, reason_for
+from ..photo.decode import MAX_BYTES, open_header, reading
+from ..photo.encode import JpegQuality
 from ..photo.face import Face
-from ..photo.photo import Photo, check_destination, decode_photo, reason_for
+from ..photo.photo import Photo, decode_photo
 from .project import PROJECT_SUFFIX, Project
 
-FORMAT = 1
+FORMAT = 2
 _MODEL_SET = "compact"
 _MAX_FACES = 100
-_MAX_PHOTO_BYTES, _MAX_OTHER_BYTES = 2**30, 2**20
+_MAX_MEMBER_BYTES = 2**20
+_MAX_BYTES_A_PIXEL, _MAX_METADATA_BYTES = 9, 2**26
 _LATENT_SHAPE = (18, 512)
 _EDIT_LAYERS = ("mask", "corrected", "locked")
 
@@ -49,8 +54,10 @@ def write_project(
     project: Project, path: Path, refined: Mapping[int, np.ndarray] | None = None
 ) -> None:
     """It needs no models, so any thread may call it. `refined` has latents by face index."""
-    check_destination(path, (PROJECT_SUFFIX,))
-    members, entries = {"photo.png": project.photo.png}, []
+    if len(project.faces) > _MAX_FACES:
+        raise FileError(f"Cannot write {path}: a project holds {_MAX_FACES} faces at most.")
+    quality, (suffix, photo) = project.photo.quality, project.photo.lossless
+    members, entries = {f"photo{suffix}": photo}, []
     for index, (portrait, edit) in enumerate(project.faces):
         latents = {
             "fitted": portrait.latent[0].cpu().numpy(),
@@ -82,44 +89,76 @@ def write_project(
         "format": FORMAT,
         "models": _MODEL_SET,
         "weights": project.current.portrait.weights,
+        "photo": f"photo{suffix}",
+        "jpeg": quality and vars(quality),
         "active": project.active,
         "faces": entries,
     }
-    try:
-        with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-            archive.writestr("project.json", json.dumps(manifest, indent=2))
-            for name, content in members.items():
-                archive.writestr(name, content)
-    except OSError as error:
-        raise FileError(f"Cannot write {path}: {reason_for(error)}.") from error
+    with writing(path, (PROJECT_SUFFIX,)) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("project.json", json.dumps(manifest, indent=2))
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def check_project(path: Path) -> None:
+    """Refuses a file that is past the limits, with no pixel decoded."""
+    with _opened(path):
+        pass
 
 
 def read_project(path: Path) -> Stored:
     """All of it or an error. Members are read by name into memory, never extracted."""
+    with _opened(path) as (archive, manifest):
+        photo = decode_photo(io.BytesIO(_read(archive, manifest["photo"], MAX_BYTES)), path)
+        if (quality := manifest.get("jpeg")) is not None:
+            photo = replace(photo, quality=JpegQuality(**quality))
+        entries = enumerate(manifest["faces"])
+        faces = [_face(archive, f"faces/{i}", entry, photo) for i, entry in entries]
+        return Stored(photo, faces, int(manifest["active"]), str(manifest["weights"]))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(_read(archive, "project.json"))
-            if manifest["format"] != FORMAT or manifest["models"] != _MODEL_SET:
+            manifest = {"photo": "photo.png"} | json.loads(_read(archive, "project.json"))
+            if manifest["format"] not in range(1, FORMAT + 1) or manifest["models"] != _MODEL_SET:
                 raise FileError(f"{path} was saved by a newer S²-Flow. Upgrade to open it.")
-            entries, active = manifest["faces"], int(manifest["active"])
-            if not 0 <= active < len(entries) <= _MAX_FACES:
+            if not 0 <= int(manifest["active"]) < len(manifest["faces"]) <= _MAX_FACES:
                 raise ValueError(f"it must have 1 to {_MAX_FACES} faces, one of them active")
-            photo = decode_photo(io.BytesIO(_read(archive, "photo.png", _MAX_PHOTO_BYTES)), path)
-            faces = [_face(archive, f"faces/{i}", entry, photo) for i, entry in enumerate(entries)]
-            return Stored(photo, faces, active, str(manifest["weights"]))
-    except FileNotFoundError as error:
+            start = _read(archive, manifest["photo"], MAX_BYTES, first=_MAX_METADATA_BYTES)
+            with reading(path):
+                width, height = open_header(io.BytesIO(start)).size
+            most = _MAX_BYTES_A_PIXEL * width * height + _MAX_METADATA_BYTES
+            for name in archive.namelist():
+                _check_member(
+                    archive, name, most if name == manifest["photo"] else _MAX_MEMBER_BYTES
+                )
+            yield archive, manifest
+    except (FileNotFoundError, PermissionError, MemoryError) as error:
         raise FileError(f"Cannot read {path}: {reason_for(error)}.") from error
     except (
         *(OSError, EOFError, zipfile.BadZipFile, zlib.error, RuntimeError, SafetensorError),
-        *(KeyError, TypeError, ValueError, AttributeError, OverflowError),
+        *(KeyError, TypeError, ValueError, AttributeError, OverflowError, SyntaxError),
+        Image.DecompressionBombError,
     ) as error:
         raise FileError(f"{path} is damaged or is not a project: {reason_for(error)}.") from error
 
 
-def _read(archive: zipfile.ZipFile, name: str, limit: int = _MAX_OTHER_BYTES) -> bytes:
-    if archive.getinfo(name).file_size > limit:
-        raise ValueError(f"{name} is larger than {limit >> 20} MiB")
-    return archive.read(name)
+def _check_member(archive: zipfile.ZipFile, name: str, limit: int) -> None:
+    member = archive.getinfo(name)
+    if member.file_size > limit:
+        raise ValueError(f"{name} is larger than its limit of {limit >> 20} MiB")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError(f"{name} is neither stored nor deflated")  # others inflate without bound
+
+
+def _read(
+    archive: zipfile.ZipFile, name: str, limit: int = _MAX_MEMBER_BYTES, first: int = MAX_BYTES
+) -> bytes:
+    _check_member(archive, name, limit)
+    with archive.open(name) as file:  # a member's stated size may be less than it inflates to
+        return file.read(min(first, archive.getinfo(name).file_size))
 
 
 def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: Photo) -> StoredFace:
@@ -131,7 +170,7 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
                 raise ValueError(f"{folder}/{name}.png is not 512×512")
             return np.asarray(image)
 
-    layers = {name: layer(name) for name in entry["layers"]}
+    layers = {name: layer(name) for name in set(entry["layers"])}
     latents = load(_read(archive, f"{folder}/latents.safetensors"))
     for name in ("fitted", "refined"):
         if name in latents and not (

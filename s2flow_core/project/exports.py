@@ -7,10 +7,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from ..destination import check_destination
 from ..errors import EditError
 from ..labels import CROP_SIDE
+from ..photo.encode import WRITE_SUFFIXES
 from ..photo.mask_files import MASK_SUFFIXES, write_mask
-from ..photo.photo import WRITE_SUFFIXES, check_destination, write_photo
+from ..photo.photo import write_photo
+from ..photo.raster import Raster, differing
 from .project import Project
 
 Kind = Literal["photo", "crop", "mask", "layer", "pair"]
@@ -19,7 +22,13 @@ SUFFIXES: dict[Kind, tuple[str, ...]] = dict.fromkeys(get_args(Kind), WRITE_SUFF
 SUFFIXES |= {"mask": MASK_SUFFIXES, "layer": (".png", ".tif", ".tiff", ".webp")}
 
 
-def export(project: Project, path: Path, kind: Kind, compose: Callable[[], np.ndarray]) -> None:
+def export(
+    project: Project,
+    path: Path,
+    kind: Kind,
+    compose: Callable[[], np.ndarray],
+    keep_location: bool = False,
+) -> None:
     if kind not in SUFFIXES:
         raise EditError(f"Unknown export {kind!r}. The kinds are {', '.join(SUFFIXES)}.")
     check_destination(path, SUFFIXES[kind])
@@ -29,16 +38,19 @@ def export(project: Project, path: Path, kind: Kind, compose: Callable[[], np.nd
     if kind == "mask":
         write_mask(portrait.face.place_labels(edit.painted_over(portrait.mask), photo.size), path)
         return
-    pixels, alpha = compose(), photo.alpha
+    before = photo.raster_for(path)
+    if kind == "layer" and before.model == "CMYK":  # which has no transparency
+        before = Raster(photo.pixels)
+    after = before.edited(photo.pixels, compose())
     if kind == "crop":
-        pixels = portrait.face.crop(pixels, CROP_SIDE)
-        alpha = None if alpha is None else portrait.face.crop(alpha, CROP_SIDE)
+        after = after.mapped(lambda samples: portrait.face.crop(samples, CROP_SIDE))
     elif kind == "pair":
-        pixels = np.hstack([photo.pixels, pixels])
-        alpha = None if alpha is None else np.hstack([alpha, alpha])
+        alpha = None if before.alpha is None else np.tile(before.alpha, 2)
+        after = replace(after, colours=np.hstack([before.colours, after.colours]), alpha=alpha)
     elif kind == "layer":
         # Opaque wherever anything changed, so that over the photo it gives the export exactly.
-        changed = (pixels != photo.pixels).any(axis=2)
-        pixels = pixels * changed[..., None]
-        alpha = changed * (np.uint8(255) if alpha is None else alpha)
-    write_photo(replace(photo, pixels=pixels, alpha=alpha), path)
+        changed = differing(before.colours, after.colours)
+        opacity = after.colours.dtype.type(after.top) if after.alpha is None else after.alpha
+        after = replace(after, colours=after.colours * changed[..., None], alpha=changed * opacity)
+    metadata = photo.metadata if keep_location else photo.metadata.without_location()
+    write_photo(after, metadata.as_composite(), path, None if kind == "crop" else photo.quality)

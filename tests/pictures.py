@@ -1,0 +1,68 @@
+"""Makes photo files, and exports them with no models."""
+
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import skimage.data
+from PIL import Image, ImageCms
+from PySide6.QtGui import QColorSpace, QImage
+
+from s2flow_core import Edit, Project
+from s2flow_core.photo.face import Face
+from s2flow_core.photo.photo import read_photo
+from s2flow_core.project.exports import export
+
+NAMED = QColorSpace.NamedColorSpace
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+SITTER = np.ascontiguousarray(skimage.data.astronaut()[32:192, 160:288])
+PATCH = np.s_[48:80, 32:96]
+
+
+def noise(*shape, kind=np.uint8):
+    return np.random.default_rng(0).integers(0, np.iinfo(kind).max, shape, kind, endpoint=True)
+
+
+def distance(first, second):
+    return np.abs(np.asarray(first, float) - second).mean()
+
+
+def profile_of(space):
+    return QColorSpace(space).iccProfile().data()
+
+
+def in_space(pixels, space):
+    """Converted by Qt, which shares no code with LittleCMS."""
+    height, width, _ = pixels.shape
+    image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    image.setColorSpace(QColorSpace(NAMED.SRgb))
+    image = image.convertedToColorSpace(QColorSpace(space))
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(height, width, 4)[..., :3].copy()
+
+
+def save(pixels, path, **options):
+    Image.fromarray(pixels).save(path, **options)
+    return path
+
+
+def save_deep(samples, path):
+    order = [2, 1, 0, 3][: samples.shape[2]] if samples.shape[2] > 1 else [0]
+    path.write_bytes(cv2.imencode(path.suffix, samples[..., order])[1])
+    return path
+
+
+def project_of(photo):
+    face = Face(complex(*photo.size) / 2, complex(max(photo.size)))
+    portrait = SimpleNamespace(photo=photo, face=face, mask=np.zeros((512, 512), np.uint8))
+    return Project.of((portrait, Edit()))
+
+
+def exported(source, path, paint=None, kind="photo", **options):
+    """With the patch painted in one sRGB colour, if one is given."""
+    photo = read_photo(source)
+    pixels = photo.pixels.copy()
+    if paint is not None:
+        pixels[PATCH] = paint
+    export(project_of(photo), path, kind, lambda: pixels, **options)
+    return path
