@@ -1,11 +1,15 @@
 """Makes photo files, and exports them with no models."""
 
+import base64
+import io
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import skimage.data
 from PIL import Image, ImageCms
+from PIL.ExifTags import GPS, IFD, Base
+from PIL.TiffImagePlugin import IFDRational
 from PySide6.QtGui import QColorSpace, QImage
 
 from s2flow_core import Edit, Project
@@ -17,6 +21,15 @@ NAMED = QColorSpace.NamedColorSpace
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 SITTER = np.ascontiguousarray(skimage.data.astronaut()[32:192, 160:288])
 PATCH = np.s_[48:80, 32:96]
+XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+ xmlns:ps="http://ns.adobe.com/photoshop/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
+ xmlns:GImage="http://ns.google.com/photos/1.0/image/"
+ ps:Credit="Агентство" ps:City="Hometown" exif:GPSLatitude="12,34.5N" GImage:Data="{copy}">
+<dc:rights><rdf:Alt><rdf:li xml:lang="x-default">All &amp; sundry</rdf:li></rdf:Alt></dc:rights>
+<xmp:Thumbnails>{copy}</xmp:Thumbnails>
+</rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 
 def noise(*shape, kind=np.uint8):
@@ -65,4 +78,23 @@ def exported(source, path, paint=None, kind="photo", **options):
     if paint is not None:
         pixels[PATCH] = paint
     export(project_of(photo), path, kind, lambda: pixels, **options)
+    return path
+
+
+def small_copy():
+    save(SITTER[::8, ::8], file := io.BytesIO(), format="JPEG")
+    return file.getvalue()
+
+
+def camera_jpeg(path, image=None):
+    """With a position, and with a small copy of the picture in each place that cameras use."""
+    exif = Image.Exif()
+    exif.update({Base.Model: "Box 1", Base.Copyright: "© Studio".encode()})
+    exif[IFD.Exif] = {Base.ExposureTime: IFDRational(1, 250), Base.MakerNote: small_copy()}
+    exif[IFD.GPSInfo] = {GPS.GPSLatitude: (12.0, 34.0, 30.0)}
+    xmp = XMP.format(copy=base64.b64encode(small_copy()).decode()).encode()
+    second = {"format": "MPO", "save_all": True, "append_images": [Image.fromarray(SITTER[::4])]}
+    (image or Image.fromarray(SITTER)).save(
+        path, exif=exif.tobytes() + small_copy(), xmp=xmp, dpi=(300, 300), **second
+    )
     return path

@@ -5,10 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import skimage.data
+from pictures import NAMED, distance, in_space, profile_of, save
 from PIL import Image
 
+import s2flow_core
 from app.cli import main
 from s2flow_core import Label
+from s2flow_core.editing import editor as editor_module
 from s2flow_core.photo.photo import read_photo
 
 
@@ -36,8 +39,37 @@ def test_sample_from_another_folder_through_main_py(tmp_path):
     assert [Image.open(path).size for path in tmp_path.iterdir()] == [(1024, 1024)]
 
 
+def test_a_batch_goes_on_past_bad_files(editor, portrait, tmp_path, monkeypatch, capfd):
+    loads = []
+    monkeypatch.setattr(s2flow_core, "Editor", lambda *_: loads.append(1) or editor, raising=False)
+    monkeypatch.setattr(editor_module, "invert", lambda *_: portrait.latent)
+    monkeypatch.chdir(tmp_path)
+    Path("out").mkdir()
+    Path("empty.jpg").touch()
+    pixels = portrait.photo.pixels
+    save(in_space(pixels, NAMED.DisplayP3), "a 写真.PNG", icc_profile=profile_of(NAMED.DisplayP3))
+    save(pixels, "b.bmp")
+    for name in ("b.png", "out/c.png"):
+        save(pixels, name)
+    photos = ["empty.jpg", "a 写真.PNG", "b.bmp", "b.png", "out/c.png"]
+    assert main(["edit", *photos, "-o", "out", "--set", "hair-black=1", "--force"]) == 1
+
+    progress, failures = capfd.readouterr().err.split("These failed:\n")
+    assert "[5/5]" in progress and "wrote 2 of 5" in progress and loads == [1]
+    causes = ("it is empty", "would replace the edit of b.bmp", "would replace the photo")
+    assert all(cause in line for cause, line in zip(causes, failures.splitlines(), strict=True))
+    wide, plain = (read_photo(f"out/{name}").pixels for name in ("a 写真.PNG", "b.png"))
+    assert distance(wide, plain) < 0.3 < distance(plain, pixels)
+    assert np.array_equal(Image.open("out/c.png"), pixels)
+
+
 def test_help_loads_neither_torch_nor_qt():
     code = "import sys, app.cli; sys.exit('torch' in sys.modules or 'PySide6' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_window_starts_without_torch():
+    code = "import sys, app.launch, app.window; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
@@ -50,6 +82,11 @@ def test_help_loads_neither_torch_nor_qt():
         ("edit photo.png -o out.png --mask small.png", "fits neither"),
         ("edit photo.png -o out.png --mask coffee.png", "is not a mask"),
         ("edit photo.png -o out.png --set beauty=1", "Unknown slider 'beauty'"),
+        ("edit photo.png -o out.png --set age=nan", "from -1 to 1"),
+        ("edit photo.png -o out.png --set age=1.5", "from -1 to 1"),
+        ("edit photo.png coffee.png -o out.png", "names a folder"),
+        ("edit photo.png -o out.png --format jpg", "is for a folder"),
+        ("weights download everything", "Unknown model"),
         ("edit photo.png -o out.png --face 2", "no face 2"),
         ("edit photo.png -o out.gif", "must end in"),
         ("edit photo.png -o absent/out.png", "does not exist"),

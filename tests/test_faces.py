@@ -57,6 +57,19 @@ def test_the_parser_frames_a_face_as_yunet_does(editor, with_yunet, shared, name
     assert editor.parse(photo).face.distance_to(with_yunet.parse(photo).face) < 0.08
 
 
+@pytest.mark.parametrize(
+    ("degrees", "width", "shift", "side"),
+    [(50, 1.3, 0, 500), (-90, 1.3, 0, 500), (180, 1.3, 0, 500), (0, 1, 0, 56), (0, 1, 0.7, 400)],
+    ids=["tilted", "on its side", "upside down", "tiny", "cut by the frame"],
+)
+def test_awkward_faces_are_framed_as_easy_ones(with_yunet, portrait, degrees, width, shift, side):
+    face = portrait.face
+    reach = face.reach * width * np.exp(1j * np.radians(degrees))
+    frame = Face(face.centre + shift * face.reach, reach)
+    found = with_yunet.parse(Photo(frame.crop(portrait.photo.pixels, side))).face
+    assert found.distance_to(face.within(frame, side)) < 0.06
+
+
 def test_a_groups_faces_count_from_the_left(with_yunet, shared):
     photo = read_photo(shared / "portraits" / "group-adobergb.jpg")
     count = with_yunet.parse(photo).face_count

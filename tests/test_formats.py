@@ -46,7 +46,14 @@ WAYS = {
     "progressive.jpg": (lambda p: save(SITTER, p, progressive=True, quality=98, subsampling=0), 2),
     "cmyk.jpg": (lambda p: Image.fromarray(SITTER).convert("CMYK").save(p, quality=98), 2),
     "phone.jpg": (
-        lambda p: save(SITTER, p, format="MPO", save_all=True, append_images=[Image.new("RGB", (9, 9))], quality=98),
+        lambda p: save(
+            SITTER,
+            p,
+            format="MPO",
+            save_all=True,
+            append_images=[Image.new("RGB", (9, 9))],
+            quality=98,
+        ),
         3,
     ),
     "alpha.png": (lambda p: save(np.dstack([SITTER, noise(160, 128)]), p), 0),
@@ -56,14 +63,19 @@ WAYS = {
     "big-endian.tif": (tiff(DEEP, byteorder=">"), 0),
     "tiled.tif": (tiff(DEEP, tile=(32, 32), compression="zlib"), 0),
     "spare channel.tif": (tiff(np.dstack([DEEP, DEEP[..., 0]]), extrasamples=[0]), 0),
-    "premultiplied.tif": (tiff(np.dstack([DEEP // 2, np.full((160, 128), 2**15, "u2")]), extrasamples=[1]), 0),
+    "premultiplied.tif": (
+        tiff(np.dstack([DEEP // 2, np.full((160, 128), 2**15, "u2")]), extrasamples=[1]),
+        0,
+    ),
     "lzw.tif": (lambda p: save(SITTER, p, compression="tiff_lzw"), 0),
     "a.webp": (lambda p: save(SITTER, p, lossless=True), 0),
     "a.avif": (lambda p: save(SITTER, p, quality=100, subsampling="4:4:4", speed=10), 1),
     "a.heic": (lambda p: heic(SITTER, p), 1),
     "deep.heic": (lambda p: heic(DEEP, p), 1),
     "p3 by codes.heic": (
-        lambda p: heic(in_space(SITTER, NAMED.DisplayP3), p, color_primaries=12, transfer_characteristics=13),
+        lambda p: heic(
+            in_space(SITTER, NAMED.DisplayP3), p, color_primaries=12, transfer_characteristics=13
+        ),
         1,
     ),
     "srgb.png": (lambda p: save(SITTER, p, icc_profile=SRGB), 0),
@@ -73,7 +85,7 @@ WAYS = {
     "broken exif.png": (lambda p: save(SITTER, p, exif=b"Exif\0\0junk junk junk"), 0),
     "a png.JPG": (lambda p: save(SITTER, p, format="PNG"), 0),
     "肖像 портрет 🙂.PNG": (lambda p: save(SITTER, p), 0),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", WAYS)

@@ -29,16 +29,19 @@ def test_download_shows_progress_then_serves_offline_and_mends_a_damaged_cache(
     tmp_path, monkeypatch
 ):
     fractions = []
-    wheel = outside._download_wheel(tmp_path, lambda _, done: fractions.append(done))
+    wheel = outside.GENERATOR._downloaded(tmp_path, lambda _, done: fractions.append(done))
     assert fractions[0] < fractions[-1] == 1
 
     monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     first = outside.load_generator(wheel.parent)
-    (cached,) = (tmp_path / "cache").iterdir()
+    cached = outside.GENERATOR.cached
     assert torch.equal(outside.load_generator(None).axes, first.axes)
-    cached.write_bytes(b"<html>")
+    sound = cached.read_bytes()
+    cached.write_bytes(sound[:-4] + b"junk")  # still a well-formed file
+    assert outside.GENERATOR.check(None)[0] == "damaged"
     assert torch.equal(outside.load_generator(wheel.parent).axes, first.axes)
+    assert cached.read_bytes()[-4:] == sound[-4:]
 
 
 def test_a_failed_download_says_how_to_work_offline(tmp_path, monkeypatch):

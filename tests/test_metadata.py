@@ -1,12 +1,10 @@
-import base64
-import io
 import struct
 
 import numpy as np
 import pytest
-from pictures import SITTER, exported, noise, save, save_deep
+from pictures import SITTER, camera_jpeg, exported, noise, save, save_deep
 from PIL import Image, PngImagePlugin
-from PIL.ExifTags import GPS, IFD, Base
+from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
 from s2flow_core.photo.metadata import GENERATED
@@ -14,32 +12,6 @@ from s2flow_core.photo.photo import read_photo, write_photo
 
 SUFFIXES = [".jpg", ".png", ".tif", ".webp"]
 COMPOSITE = b"digitalsourcetype/compositeWithTrainedAlgorithmicMedia<"
-XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
-<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
- xmlns:ps="http://ns.adobe.com/photoshop/1.0/" xmlns:exif="http://ns.adobe.com/exif/1.0/"
- xmlns:GImage="http://ns.google.com/photos/1.0/image/"
- ps:Credit="Агентство" ps:City="Hometown" exif:GPSLatitude="12,34.5N" GImage:Data="{copy}">
-<dc:rights><rdf:Alt><rdf:li xml:lang="x-default">All &amp; sundry</rdf:li></rdf:Alt></dc:rights>
-<xmp:Thumbnails>{copy}</xmp:Thumbnails>
-</rdf:Description></rdf:RDF></x:xmpmeta>"""
-
-
-def small_copy():
-    save(SITTER[::8, ::8], file := io.BytesIO(), format="JPEG")
-    return file.getvalue()
-
-
-def camera_jpeg(path, pixels=SITTER):
-    """With a position, and with a small copy of the picture in each place that cameras use."""
-    exif = Image.Exif()
-    exif.update({Base.Model: "Box 1", Base.Copyright: "© Studio".encode()})
-    exif[IFD.Exif] = {Base.ExposureTime: IFDRational(1, 250), Base.MakerNote: small_copy()}
-    exif[IFD.GPSInfo] = {GPS.GPSLatitude: (12.0, 34.0, 30.0)}
-    xmp = XMP.format(copy=base64.b64encode(small_copy()).decode()).encode()
-    second = {"format": "MPO", "save_all": True, "append_images": [Image.fromarray(SITTER[::4])]}
-    save(pixels, path, exif=exif.tobytes() + small_copy(), xmp=xmp, dpi=(300, 300), **second)
-    return path
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)

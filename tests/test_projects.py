@@ -1,11 +1,16 @@
 import json
+import random
 import shutil
 import zipfile
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from pictures import camera_jpeg, distance, exported, project_of
 from PIL import Image
+from PIL.ExifTags import Base
 
 from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
@@ -14,7 +19,9 @@ from s2flow_core.editing import render as render_module
 from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.readout import Readout
-from s2flow_core.project.archive import read_project
+from s2flow_core.photo.photo import read_photo
+from s2flow_core.project.archive import read_project, write_project
+from s2flow_core.project.exports import export
 
 
 @pytest.fixture(scope="module")
@@ -83,6 +90,34 @@ def test_format_1_still_opens(editor):
     assert np.abs(editor.compose_project(project).astype(int) - project.photo.pixels).mean() > 1
 
 
+def test_format_2_still_opens(editor, tmp_path):
+    project = editor.open_project(Path(__file__).parent / "data" / "format-2.s2flow")
+    assert project.current.edit.style == {"hair-red": 1}
+    editor.export_project(project, tmp_path / "out.png")
+    out = read_photo(tmp_path / "out.png")
+    assert (out.raster.is_deep, out.raster.profile) == (True, project.photo.raster.profile)
+    assert out.raster.profile and out.metadata.main[Base.Model] == "Box 1"
+    assert distance(out.pixels, project.photo.pixels) > 1
+
+
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_it_keeps_all_that_an_export_does_and_no_location(portrait, tmp_path, mode):
+    source = camera_jpeg(tmp_path / "in.jpg", Image.fromarray(portrait.photo.pixels).convert(mode))
+    path = tmp_path / "work.s2flow"
+    write_project(Project.of((replace(portrait, photo=read_photo(source)), Edit())), path)
+    photo = read_project(path).photo
+    assert not photo.metadata.gps and b"Hometown" not in path.read_bytes()
+    export(project_of(photo), tmp_path / "out.jpg", "photo", photo.pixels.copy)
+    direct = exported(source, tmp_path / "direct.jpg")
+    assert np.array_equal(Image.open(tmp_path / "out.jpg"), Image.open(direct))
+    ours, theirs = photo.metadata, read_photo(source).metadata.without_location()
+    assert (ours.main, ours.capture, ours.xmp.keys()) == (
+        theirs.main,
+        theirs.capture,
+        theirs.xmp.keys(),
+    )
+
+
 def test_it_names_no_path(saved):
     project, path, _ = saved
     assert project.photo.path.parent.name.encode() not in path.read_bytes()
@@ -100,7 +135,9 @@ def manifest_with(**fields):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (manifest_with(format=2), "newer"),
+        (manifest_with(format=3), "newer"),
+        (manifest_with(photo="../../photo.png"), "damaged"),
+        (manifest_with(jpeg={"qtables": [[1]], "subsampling": 0}), "JPEG tables"),
         (manifest_with(active=7), "damaged"),
         (manifest_with(reach=[float("nan"), 0]), "do not frame a face"),
         (manifest_with(style={"age": 9}), "from -1 to 1"),
@@ -127,6 +164,34 @@ def test_random_damage_is_an_error_or_harmless(saved, tmp_path):
         except FileError:
             continue
         assert stored.faces[0].edit.is_like(project.current.edit, stored.faces[0].parsed)
+
+
+def test_any_value_in_any_field_is_an_error_or_a_sound_project(tmp_path):
+    source, rng = Path(__file__).parent / "data" / "format-2.s2flow", random.Random(0)
+    manifest = json.loads(zipfile.Path(source, "project.json").read_text())
+    names = [*manifest, *manifest["faces"][0]]
+    values = [
+        None,
+        True,
+        -1,
+        10**400,
+        1e400,
+        0.5,
+        "",
+        "../x",
+        [],
+        [0, 0],
+        ["a"],
+        [[]],
+        {},
+        {"a": 1},
+    ]
+    for _ in range(150):
+        change = manifest_with(**{rng.choice(names): rng.choice(values)})
+        with suppress(FileError):
+            stored = read_project(rewritten(source, tmp_path / "odd.s2flow", change))
+            assert stored.faces[stored.active].parsed.shape == (512, 512)
+    assert [path.name for path in tmp_path.iterdir()] == ["odd.s2flow"]
 
 
 def test_faces_of_different_photos_do_not_mix(portrait, generated):

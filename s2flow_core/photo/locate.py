@@ -16,14 +16,14 @@ _DETECTION_SIDES = (320, 1280)  # YuNet knows faces of 10 to 300 px
 _MIN_SCORE = 0.8
 _SEARCH_SIDE = 1536
 _SETTLING_STEPS = 4
-_SETTLED = 0.04
+_SETTLED, _AGREED = 0.04, 0.15
 
 
 def find_faces(pixels: np.ndarray, parse: Parse, detector: Path | None) -> list[Face]:
     """From left to right. Without a detector, one face at most."""
-    if detector is not None:
-        return _detect(pixels, detector)
-    face = _search(pixels, parse)
+    if detector is not None and (faces := _detect(pixels, detector)):
+        return faces
+    face = _search(pixels, parse)  # which also finds a face that is too tilted for YuNet
     return [face] if face else []
 
 
@@ -31,6 +31,12 @@ def align(pixels: np.ndarray, face: Face, parse: Parse) -> Face:
     """A detector's five points are rough; the parser's eyes and lips are finer."""
     found = Face.from_mask(parse(face.crop(pixels, MASK_SIDE)))
     finer = face.lift(found, MASK_SIDE) if found else face
+    if not found or face.distance_to(finer) > _AGREED:
+        # YuNet puts upright points on a face that lies on its side or upside down.
+        for start in (finer, *_turned(face)):
+            settled = _settle(pixels, start, parse)
+            if settled and abs(settled.centre - face.centre) < 0.25 * max(face.side, settled.side):
+                return settled  # and it is not a neighbour
     return finer if face.distance_to(finer) < 0.2 else face
 
 
@@ -74,11 +80,16 @@ def _search(pixels: np.ndarray, parse: Parse) -> Face | None:
 
 
 def _windows(width: int, height: int) -> Iterator[Face]:
-    """The whole photo, then overlapping parts of it."""
+    """The whole photo, overlapping parts of it, and then the whole of it turned."""
     for share, places in ((1, [0.5]), (0.5, [0.5, 0.25, 0.75])):
         for y in places:
             for x in places:
                 yield Face(complex(x * width, y * height), share * max(width, height) / 2)
+    yield from _turned(Face(complex(width, height) / 2, max(width, height) / 2))
+
+
+def _turned(face: Face) -> list[Face]:
+    return [Face(face.centre, face.reach * turn) for turn in (1j, -1j, -1)]
 
 
 def _settle(pixels: np.ndarray, face: Face, parse: Parse) -> Face | None:
