@@ -129,6 +129,8 @@ def main(argv: list[str] | None = None) -> int:
         print(f"s2flow: {error}", file=sys.stderr)
     except MemoryError:
         print("s2flow: There is not enough memory.", file=sys.stderr)
+    except BrokenPipeError:  # as after `| head`
+        return 141
     except KeyboardInterrupt:
         return 130
     return 1

@@ -145,6 +145,11 @@ def test_sixteen_bits_away_from_the_edit_stay_exact(tmp_path, monkeypatch, chann
         assert (photo.size, photo.raster.is_deep) == (size, True)
 
 
+def test_a_scan_in_which_white_is_zero_is_no_negative(tmp_path):
+    tifffile.imwrite(tmp_path / "scan.tif", ~DEEP[..., 1], photometric="miniswhite")
+    assert np.array_equal(read_photo(tmp_path / "scan.tif").pixels[..., 0], SITTER[..., 1])
+
+
 def test_wide_colours_stay_but_leave_no_ghost_where_they_are_replaced(tmp_path):
     red = np.full((100, 110, 3), (255, 0, 0), np.uint8)  # outside sRGB
     source = save(red, tmp_path / "in.png", icc_profile=profile_of(NAMED.DisplayP3))

@@ -28,7 +28,7 @@ _READERS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP")
 _TOO_LARGE = f"it is past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} px a side"
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # from EXIF orientation to cv2.flip's code
 _PNG_DEPTH_BYTE = 24
-_PREMULTIPLIED = (1,)
+_PREMULTIPLIED, _WHITE_IS_ZERO = (1,), 0
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def reading(name: object) -> Iterator[None]:
         yield
     except UnidentifiedImageError as error:
         kinds = "JPEG, PNG, WebP, TIFF, HEIC, AVIF or BMP"
-        raise FileError(f"Cannot read {name}: it is not a {kinds} image, or is damaged.") from error
+        raise FileError(f"Cannot read {name}: it is not a readable {kinds} image.") from error
     except Image.DecompressionBombError as error:
         raise FileError(f"Cannot read {name}: {_TOO_LARGE}.") from error
     except (
@@ -109,7 +109,10 @@ def _plain(image: Image.Image, file: IO[bytes]) -> Raster:
         if 16 in tags.get(Base.BitsPerSample, ()) and image.mode != "CMYK":
             if tags.get(Base.PlanarConfiguration) == 2 and Image.getmodebands(image.mode) > 1:
                 raise ValueError("its 16-bit channels are stored apart. Save it as interleaved")
-            raster = _split(_by_opencv(file), image.has_transparency_data)
+            samples = _by_opencv(file)
+            if tags.get(Base.PhotometricInterpretation) == _WHITE_IS_ZERO:
+                samples = ~samples
+            raster = _split(samples, image.has_transparency_data)
             return (
                 _straightened(raster) if tags.get(Base.ExtraSamples) == _PREMULTIPLIED else raster
             )
