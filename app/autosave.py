@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QThread, QTimer
 
 from s2flow_core import Project, S2FlowError
 from s2flow_core.project.archive import write_project
@@ -59,7 +59,7 @@ class Autosave(QObject):
         super().__init__()
         self._document = document
         self._slot = Slot(state_folder() / "autosave" / uuid.uuid4().hex)
-        self._writer = ThreadPoolExecutor(1)  # a large photo takes seconds to encode
+        self._writer = ThreadPoolExecutor(1, initializer=_give_way)
         self._writing: Future[None] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._save)
@@ -86,6 +86,11 @@ class Autosave(QObject):
             return
         project = self._document.project if self._document.is_modified else None
         self._writing = self._writer.submit(_write, project, self._slot)
+
+
+def _give_way() -> None:
+    """A large photo takes seconds to encode, which previews must not wait for."""
+    QThread.currentThread().setPriority(QThread.Priority.IdlePriority)
 
 
 def _write(project: Project | None, slot: Slot) -> None:

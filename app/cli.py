@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from s2flow_core import SLIDERS, S2FlowError
+from s2flow_core.errors import is_gpu_out_of_memory
+from s2flow_core.models.stylegan2_files import MODEL_SETS
 from s2flow_core.photo.encode import WRITE_SUFFIXES
 
 Add = Callable[..., object]
@@ -54,13 +56,27 @@ def _edit(add: Add) -> None:
     ranges = ", ".join(f"{name} ({s.low} to {s.high})" for name, s in SLIDERS.items())
     formats = [suffix[1:] for suffix in WRITE_SUFFIXES]
     add("photos", type=Path, metavar="PHOTO", nargs="+", help="with several, PATH is a folder")
-    add("--set", type=_setting, action="append", default=[], metavar="NAME=VALUE", help=ranges)
+    add(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=f"{ranges}, or a slider of your own",
+    )
     add("--format", choices=formats, help="of files written to a folder (default: each photo's)")
     add("--keep-location", action="store_true", help="keep GPS and place names in the export")
 
 
 def _sample(add: Add) -> None:
     add("--seed", type=int, default=0, metavar="N", help="which face (default: 0)")
+
+
+def _slider(add: Add) -> None:
+    add("action", nargs="?", choices=["list", "make", "remove"], default="list")
+    add("name", nargs="?", metavar="NAME")
+    add("folder", nargs="?", type=Path, metavar="FOLDER", help="photos, or with/ and without/")
+    add("--force", action="store_true", help="replace a slider of that name")
 
 
 def _weights(add: Add) -> None:
@@ -85,6 +101,14 @@ _COMMANDS = {
         "commands:run_sample",
         (_output, _sample, _painted),
     ),
+    "slider": _Command(
+        "make a slider from example photos, or list or remove yours",
+        "sliders:run_slider",
+        (_slider,),
+    ),
+    "check": _Command(
+        "invert and edit a few faces, to see that the models work", "commands:run_check"
+    ),
     "weights": _Command("list, download or verify the models", "weights:run_weights", (_weights,)),
     "doctor": _Command("report versions, device, Qt's libraries and models", "doctor:run_doctor"),
     "desktop": _Command("add S2-Flow to Linux's application menu", "desktop:run_desktop"),
@@ -95,7 +119,8 @@ def _shared_options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="s2flow", add_help=False)
     add = parser.add_argument
     add("--weights", type=Path, metavar="DIR", help="trained weights, or models for use offline")
-    add("--device", help="cpu or cuda (default: cuda when present)")
+    add("--device", help="cpu, cuda or mps (default: a GPU when present)")
+    add("--models", choices=MODEL_SETS, help="(default: stylegan2 on CUDA once it is checked)")
     return parser
 
 
@@ -131,6 +156,10 @@ def main(argv: list[str] | None = None) -> int:
         print("s2flow: There is not enough memory.", file=sys.stderr)
     except BrokenPipeError:  # as after `| head`
         return 141
+    except RuntimeError as error:
+        if not is_gpu_out_of_memory(error):
+            raise
+        print("s2flow: The GPU ran out of memory. Go on with --device cpu.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

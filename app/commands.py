@@ -1,4 +1,4 @@
-"""What `s2flow mask`, `edit` and `sample` do. What can be refused is, before the models load."""
+"""What `s2flow mask`, `edit`, `sample` and `check` do. They refuse before the models load."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import s2flow_core
-from s2flow_core import Edit, EditError, FileError, Project
+from s2flow_core import Edit, EditError, FileError, Project, saved_sliders
 from s2flow_core.destination import check_destination
 from s2flow_core.models.outside import Progress
 from s2flow_core.photo.encode import WRITE_SUFFIXES
@@ -34,7 +34,7 @@ def run_mask(options: Namespace) -> int:
     photo = read_photo(options.photo)
     photo.check_not_own_file(output)
     with progress_bar() as progress:
-        parsed = _load_editor(options, progress).parse(photo, options.face)
+        parsed = load_editor(options, progress).parse(photo, options.face)
     parsed.write_mask(output)
     if note := _choice_of_face(parsed, options.face):
         print(f"s2flow: {note}", file=sys.stderr)
@@ -46,9 +46,17 @@ def run_sample(options: Namespace) -> int:
     _check_output(output, options.force)
     mask = align_mask(read_mask(options.mask)) if options.mask else None
     with progress_bar() as progress:
-        editor = _load_editor(options, progress)
+        editor = load_editor(options, progress)
         editor.export(editor.sample(options.seed, mask), Edit(), output)
     return 0
+
+
+def run_check(options: Namespace) -> int:
+    with progress_bar() as progress:
+        editor = load_editor(options, progress)
+        check = editor.first_check or editor.self_check(progress)
+    print(f"{editor.models.name} on {editor.device}. {check}")
+    return not check.passed
 
 
 def run_edit(options: Namespace) -> int:
@@ -67,7 +75,11 @@ class _Editing:
 
     def __init__(self, options: Namespace) -> None:
         self._options = options
-        self._style = Edit(style=dict(options.set)).style
+        own = saved_sliders()
+        self._set = Edit(
+            style={name: value for name, value in options.set if name not in own},
+            custom={own[name]: value for name, value in options.set if name in own},
+        )
         self._labels = read_mask(options.mask) if options.mask else None
 
     def write(self, source: Path, output: Path) -> str:
@@ -91,7 +103,7 @@ class _Editing:
     @cached_property
     def _editor(self) -> Editor:
         with progress_bar() as progress:
-            return _load_editor(self._options, progress)
+            return load_editor(self._options, progress)
 
     def _from_photo(self, photo: Photo, progress: Progress) -> Project:
         parsed = self._editor.parse(photo, self._options.face)
@@ -103,17 +115,18 @@ class _Editing:
             raise EditError("A project has its own faces, so --face does not apply to it.")
         check_project(path)
         project = self._editor.open_project(path, progress)
-        if self._style or self._labels is not None:
+        if self._options.set or self._labels is not None:
             project = project.with_edit(self._over(*project.current))
         return project
 
     def _over(self, parsed: ParsedFace, edit: Edit) -> Edit:
         mask = edit.mask if self._labels is None else parsed.fit_mask(self._labels, edit)
-        return replace(edit, mask=mask, style={**edit.style, **self._style})
+        style, custom = {**edit.style, **self._set.style}, {**edit.custom, **self._set.custom}
+        return replace(edit, mask=mask, style=style, custom=custom)
 
 
-def _load_editor(options: Namespace, progress: Progress) -> Editor:
-    return s2flow_core.Editor(options.weights, options.device, progress)
+def load_editor(options: Namespace, progress: Progress) -> Editor:
+    return s2flow_core.Editor(options.weights, options.device, progress, options.models)
 
 
 def _check_output(path: Path, force: bool, suffixes: tuple[str, ...] = WRITE_SUFFIXES) -> None:

@@ -31,10 +31,33 @@ _FORMATS = {
 
 
 def show_error(parent: QWidget, message: str) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, "S²-Flow", message, parent=parent.window())
+    tell(parent, message, QMessageBox.Icon.Warning)
+
+
+def tell(
+    parent: QWidget, message: str, icon: QMessageBox.Icon = QMessageBox.Icon.Information
+) -> None:
+    box = QMessageBox(icon, "S²-Flow", message, parent=parent.window())
     box.setTextFormat(Qt.TextFormat.PlainText)  # messages quote file names
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
+
+
+def ask(parent: QWidget, question: str) -> bool:
+    buttons = Button.Yes | Button.No
+    box = QMessageBox(QMessageBox.Icon.Question, "S²-Flow", question, buttons, parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box.exec() == Button.Yes
+
+
+def ask_for_examples(parent: QWidget) -> tuple[str, Path] | None:
+    """A new slider's name and its folder."""
+    folder = QFileDialog.getExistingDirectory(parent, "A folder of example photos", last_folder())
+    if not folder:
+        return None
+    name, accepted = QInputDialog.getText(parent, "New slider", "Name:", text=Path(folder).name)
+    return (name.strip(), Path(folder)) if accepted else None
 
 
 def ask_to_save(parent: QWidget) -> Button:

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from s2flow_core import Edit, Project
+from s2flow_core import CustomSlider, Edit, Project
 from s2flow_core.labels import MASK_SIDE
 from s2flow_core.photo.face import Face
 
@@ -113,8 +113,10 @@ class Document(QObject):
         # Where nothing was painted the wanted labels follow the correction, so nothing is edited.
         self.change(corrected=mask, mask=np.where(self.painted == self.start, mask, self.painted))
 
-    def set_slider(self, name: str, value: float) -> None:
-        if name == "strength":
+    def set_slider(self, name: str | CustomSlider, value: float) -> None:
+        if isinstance(name, CustomSlider):
+            self.change(custom={**self.edit.custom, name: value})
+        elif name == "strength":
             self.change(strength=value)
         else:
             self.change(style={**self.edit.style, name: value})
@@ -127,7 +129,7 @@ class Document(QObject):
 
     def reset(self) -> None:
         """Corrections are facts about the photo, so they stay."""
-        self.apply("Reset", mask=None, style={}, locked=None, strength=1, look=None)
+        self.apply("Reset", mask=None, style={}, custom={}, locked=None, strength=1, look=None)
 
     def index_of(self, face: Face) -> int | None:
         faces = self.project.faces if self.project else ()

@@ -131,11 +131,8 @@ class Files(QObject):
             self.face_ready.emit()
             return
         photo, found = document.opened.project.photo, document.opened.found
-        self._add_face(
-            lambda editor, progress: editor.fit(
-                editor.parse(photo, found.index(face) + 1, found), progress
-            )
-        )
+        number = found.index(face) + 1
+        self._add_face(lambda editor, _: editor.guess(editor.parse(photo, number, found)))
 
     def place_face(self, points: list[tuple[float, float]]) -> None:
         assert self._document.project
@@ -237,7 +234,7 @@ def _photo(editor: Editor, photo: Photo, name: str, face: int | None, progress: 
     if not (found := editor.find_faces(photo)):
         return _opened(Project(photo), found, name)
     return _opened(
-        Project.of((editor.fit(editor.parse(photo, face, found), progress), Edit())), found, name
+        Project.of((editor.guess(editor.parse(photo, face, found)), Edit())), found, name
     )
 
 

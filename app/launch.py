@@ -20,7 +20,7 @@ def run_window(options: Namespace) -> int:
     application.setDesktopFileName("s2flow")
     application.setStyle("Fusion")
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
-    window = Window(options.weights, options.device)
+    window = Window(options.weights, options.device, options.models)
     window.show()
     if not window.files.recover():
         if options.photo:

@@ -16,6 +16,7 @@ from s2flow_core.style import Slider
 
 from . import dialogs
 from .files import recent_files
+from .model_choice import TITLES
 from .paints import PAINTS
 from .panels import NumberSlider, swatch
 from .state import settings
@@ -58,6 +59,7 @@ class Menus:
         self._edit_menu(self._menu("&Edit"))
         self._tools_menu(self._menu("&Tools"))
         self._view_menu(self._menu("&View"))
+        self._models_menu(self._menu("&Models"))
         self._add(
             self._menu("&Help"),
             "&Shortcuts",
@@ -78,6 +80,8 @@ class Menus:
         self["Redo"].setEnabled(editable and document.history.canRedo())
         self[tools.tool.title].setChecked(True)
         self["Whole photo"].setChecked(self._window.scene.whole)
+        if models := self._window.models.setup.models:
+            self[TITLES[models]].setChecked(True)
 
     def restyle(self) -> None:
         apply_theme()
@@ -205,6 +209,14 @@ class Menus:
             )
             themes.addAction(action).setChecked(theme == chosen_theme())
         QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
+
+    def _models_menu(self, menu: QMenu) -> None:
+        models, group = self._window.models, QActionGroup(menu)
+        for name, title in TITLES.items():
+            slot = partial(lambda name, _: models.choose(name), name)
+            group.addAction(self._add(menu, title, slot, switch=True))
+        menu.addSeparator()
+        self._add(menu, "&Check the models", models.check)
 
     def _toolbar(self, name: str, area: Qt.ToolBarArea) -> QToolBar:
         bar = QToolBar(name, movable=False, iconSize=QSize(20, 20))

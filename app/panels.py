@@ -1,4 +1,4 @@
-"""The palette and the sliders."""
+"""The palette, and the controls that panels share."""
 
 from functools import partial
 
@@ -16,13 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from s2flow_core import SLIDERS
 from s2flow_core.style import Slider
 
-from .document import Document
 from .paints import PAINTS, Paint
-
-_STRENGTH = Slider("Strength", 0, 1, "How much of the whole edit to apply")
 
 
 def styled_label(text: str, role: str) -> QLabel:
@@ -115,27 +111,3 @@ class Palette(QWidget):
 
     def choose(self, paint: Paint) -> None:
         self.buttons.button(PAINTS.index(paint)).click()
-
-
-class StylePanel(QWidget):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(4)
-        grid.addWidget(styled_label("Style", "heading"), 0, 0)
-        self.sliders: dict[str, NumberSlider] = {}
-        for row, (name, slider) in enumerate({**SLIDERS, "strength": _STRENGTH}.items(), start=1):
-            control = self.sliders[name] = NumberSlider(slider, float(slider is _STRENGTH))
-            control.moved.connect(partial(document.set_slider, name))
-            control.released.connect(partial(document.commit, slider.title))
-            grid.addWidget(QLabel(slider.title), row, 0)
-            grid.addWidget(control, row, 1)
-        document.changed.connect(self._follow_document)
-
-    def _follow_document(self) -> None:
-        if self._document.has_face:
-            edit = self._document.edit
-            for name, control in self.sliders.items():
-                control.show_value(edit.strength if name == "strength" else edit.style.get(name, 0))

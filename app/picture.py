@@ -3,37 +3,36 @@
 import cv2
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColorSpace, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 _SMALLEST_LEVEL = 400
 
 
-def to_image(pixels: np.ndarray, profile: bytes | None = None) -> QImage:
-    """From RGB or RGBA bytes, in sRGB."""
-    pixels = np.ascontiguousarray(pixels)
+def to_image(pixels: np.ndarray) -> QImage:
+    """From RGB or RGBA bytes."""
+    return _borrowing(np.ascontiguousarray(pixels)).copy()
+
+
+def _borrowing(pixels: np.ndarray) -> QImage:
     height, width, channels = pixels.shape
     layout = QImage.Format.Format_RGB888 if channels == 3 else QImage.Format.Format_RGBA8888
-    borrowed = QImage(pixels.data, width, height, channels * width, layout)
-    image = borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-    space = QColorSpace.fromIccProfile(profile) if profile else QColorSpace()
-    if space.isValid() and space.colorModel() == QColorSpace.ColorModel.Rgb:
-        image.setColorSpace(space)
-        image.convertToColorSpace(QColorSpace(QColorSpace.NamedColorSpace.SRgb))
-    return image
+    return QImage(pixels.data, width, height, channels * width, layout)
 
 
 class Picture:
     """An image with its halvings, since drawing it far smaller in one step would alias."""
 
-    def __init__(
-        self, pixels: np.ndarray, profile: bytes | None = None, alpha: np.ndarray | None = None
-    ) -> None:
+    def __init__(self, pixels: np.ndarray, alpha: np.ndarray | None = None) -> None:
         self.pixels = pixels
-        level = pixels if alpha is None else np.dstack([pixels, alpha])
-        self._levels = [to_image(level, profile)]
-        while min(level.shape[:2]) >= 2 * _SMALLEST_LEVEL:
-            level = cv2.resize(level, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-            self._levels.append(to_image(level, profile))
+        # Qt would hold every other thread up while it copied them, so the arrays are kept.
+        self._arrays = [
+            np.ascontiguousarray(pixels) if alpha is None else cv2.merge([pixels, alpha])
+        ]
+        while min((last := self._arrays[-1]).shape[:2]) >= 2 * _SMALLEST_LEVEL:
+            self._arrays.append(
+                cv2.resize(last, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            )
+        self._levels = [_borrowing(array) for array in self._arrays]
 
     def draw(self, painter: QPainter, target: QRectF) -> None:
         shown = target.width() * abs(painter.deviceTransform().determinant()) ** 0.5

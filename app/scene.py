@@ -60,7 +60,7 @@ class Scene(QObject):
             return self.document.opened.original
         portrait = self.document.portrait
         if self._crop is None or self._crop.pixels is not portrait.crop:
-            self._crop = Picture(portrait.crop, portrait.photo.profile)
+            self._crop = Picture(portrait.crop)
         return self._crop
 
     def set(self, **options: object) -> None:

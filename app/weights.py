@@ -7,7 +7,8 @@ from typing import NamedTuple
 from safetensors import SafetensorError, safe_open
 
 from s2flow_core import ModelError
-from s2flow_core.models.outside import OUTSIDE, Outside, State, checked_folder
+from s2flow_core.models.outside import OUTSIDE, STYLEGAN2, Outside, State, checked_folder
+from s2flow_core.models.stylegan2_files import stylegan2_source
 from s2flow_core.models.trained import TRAINED_FILES, trained_folder
 from s2flow_core.terminal import progress_bar
 
@@ -20,7 +21,7 @@ class Row(NamedTuple):
     path: Path
 
     def __str__(self) -> str:
-        return f"{self.name:11}{self.state:11}{self.size / 1e6:6.1f} MB  {self.terms:16}{self.path}"
+        return f"{self.name:11}{self.state:11}{self.size / 1e6:7.1f} MB  {self.terms:16}{self.path}"
 
 
 def run_weights(options: Namespace) -> int:
@@ -29,7 +30,11 @@ def run_weights(options: Namespace) -> int:
         raise ModelError(f"Unknown model {unknown[0]!r}. Choose from {', '.join(OUTSIDE)}.")
     everyday = [model for model in OUTSIDE.values() if model.by_default]
     wanted = [OUTSIDE[name] for name in options.names] or everyday
-    failures = _download(wanted, folder) if options.action == "download" else []
+    failures = (
+        _download([_in_use(m, folder) for m in wanted], folder)
+        if options.action == "download"
+        else []
+    )
     rows = rows_for(folder)
     print(*rows, sep="\n")
     if failures:
@@ -51,9 +56,13 @@ def run_weights(options: Namespace) -> int:
 def rows_for(folder: Path | None) -> list[Row]:
     rows = [_trained(trained_folder(folder) / file) for file in TRAINED_FILES]
     for model in OUTSIDE.values():
-        state, path = model.check(folder)
+        state, path = _in_use(model, folder).check(folder)
         rows.append(Row(model.name, state, model.size, model.terms, path))
     return rows
+
+
+def _in_use(model: Outside, folder: Path | None) -> Outside:
+    return stylegan2_source(folder) if model is STYLEGAN2 else model
 
 
 def _download(models: list[Outside], folder: Path | None) -> list[str]:

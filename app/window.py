@@ -6,37 +6,47 @@ from PySide6.QtCore import QByteArray, QEvent, Qt, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
+from s2flow_core.models.stylegan2_files import MODEL_SETS, stylegan2_source
+
 from . import dialogs
 from .document import Document
 from .files import Files, can_open
 from .gallery import Gallery
 from .jobs import Jobs
 from .menus import Menus
+from .model_choice import ModelChoice
 from .paints import Paint
-from .panels import Palette, StylePanel, styled_label
+from .panels import Palette, styled_label
 from .panes import MaskPane, PhotoPane
 from .scene import Scene
 from .state import settings
+from .style_panel import StylePanel
 from .tools import Toolbox
-from .worker import Frame, Request, Worker
+from .worker import Frame, Request, Setup, Worker
 
 _CORRECTING = "Correcting: repaint labels that the photo got wrong. The picture does not change."
 
 
 class Window(QMainWindow):
-    def __init__(self, weights: Path | None = None, device: str | None = None) -> None:
+    def __init__(
+        self, weights: Path | None = None, device: str | None = None, models: str | None = None
+    ) -> None:
         super().__init__()
-        self.document, self.worker = Document(), Worker(weights, device)
+        # The models last chosen in the menu, unless they have since left the cache.
+        chosen = settings().value("models")
+        if not models and (chosen == "compact" or stylegan2_source(weights).cached.exists()):
+            models = chosen if chosen in MODEL_SETS else None
+        self.document, self.worker = Document(), Worker(weights, Setup(device, models))
         self.scene, self.tools = Scene(self.document), Toolbox(self.document)
         self.jobs = Jobs(self.worker)
+        self.models = ModelChoice(self, self.worker, self.jobs, weights)
         self.files = Files(self, self.document, self.jobs)
         self.photo_pane = PhotoPane("Photo", self.scene, self.tools)
         self.mask_pane = MaskPane("Mask", self.scene, self.tools)
-        self.labels, self.style_panel = Palette(), StylePanel(self.document)
+        self.labels, self.style_panel = Palette(), StylePanel(self.document, self.jobs)
         self.gallery, self.tabs = Gallery(self.document, self.jobs), QTabWidget()
         self.status, self._readout = styled_label("", "hint"), styled_label("", "hint")
         self._splitter = QSplitter(childrenCollapsible=False)
-        self._device = ""
         self._closing = False
         self.menus = Menus(self)
         self._lay_out()
@@ -145,7 +155,7 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.jobs.hide()
         self.setAcceptDrops(True)
-        self.resize(1360, 660)
+        self.resize(1360, 700)
         for restore, key in (
             (self.restoreGeometry, "geometry"),
             (self._splitter.restoreState, "panes"),
@@ -167,7 +177,7 @@ class Window(QMainWindow):
         self.files.face_ready.connect(lambda: self.show_whole(False))
         self.jobs.told.connect(self._show_hint)
         self.jobs.changed.connect(self._refresh)
-        self.worker.loaded.connect(self._on_loaded)
+        self.models.changed.connect(self._on_models_changed)
         self.worker.rendered.connect(self._on_rendered)
         self.worker.failed.connect(self._on_failed)
 
@@ -205,7 +215,7 @@ class Window(QMainWindow):
     def _show_readout(self) -> None:
         state = "" if self.is_up_to_date else "Refining…"
         self._readout.setText(
-            "   ".join(filter(None, (state, f"{self._zoom():.0%}", self._device)))
+            "   ".join(filter(None, (state, f"{self._zoom():.0%}", str(self.models))))
         )
 
     def _on_changed(self, settled: bool) -> None:
@@ -239,9 +249,9 @@ class Window(QMainWindow):
             self.tools.choose(self.tools.brush)
             self.show_whole(False)
 
-    @Slot(str)
-    def _on_loaded(self, device: str) -> None:
-        self._device = device.upper()
+    def _on_models_changed(self) -> None:
+        self.scene.frame = None
+        self._on_changed(True)
 
     @Slot(object)
     def _on_rendered(self, frame: Frame) -> None:

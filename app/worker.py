@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import logging
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QThread, Signal
 
 import s2flow_core
-from s2flow_core import Project, S2FlowError
+from s2flow_core import ModelError, Project, S2FlowError
+from s2flow_core.errors import is_gpu_out_of_memory
 
 from .picture import Picture
 
@@ -40,6 +43,13 @@ class Frame:
     whole: Picture | None = None
 
 
+class Setup(NamedTuple):
+    """None leaves the choice to the Editor."""
+
+    device: str | None = None
+    models: str | None = None
+
+
 @dataclass(eq=False)
 class Job:
     title: str
@@ -47,6 +57,7 @@ class Job:
     then: Callable[[Any], None]  # with the result, in the window's
     writes: bool = False  # such a job is never cancelled, not even by closing
     replaces: bool = False  # it will replace the document, so edits made meanwhile would be lost
+    setup: Setup | None = None  # the models to change to first
     cancelled: bool = False
 
 
@@ -57,21 +68,23 @@ class _Abandoned(Exception):
 class Worker(QThread):
     """Jobs queue up in order. Edits share one slot, which the newest takes."""
 
-    loaded = Signal(str)  # the device
+    loaded = Signal(object)  # Setup
+    ran_out_of_memory = Signal(object)  # the Job that did, if it was one
     rendered = Signal(object)  # Frame
     progressed = Signal(str, float)
     succeeded = Signal(object, object)  # Job, its result
     ended = Signal(object)  # Job, however it went
     failed = Signal(str)
 
-    def __init__(self, weights: Path | None, device: str | None) -> None:
+    def __init__(self, weights: Path | None, setup: Setup) -> None:
         super().__init__()
-        self._weights, self._device = weights, device
+        self._weights, self._setup = weights, setup
         self._editor: Editor | None = None
         self._wake = threading.Condition()
         self._jobs: deque[Job] = deque()
         self._to_preview: Request | None = None
         self._to_finish: Request | None = None
+        self._dragged: weakref.ref[Project] | None = None
         self._stopping = False
 
     def submit(self, job: Job) -> None:
@@ -81,7 +94,10 @@ class Worker(QThread):
 
     def show(self, request: Request) -> None:
         with self._wake:
-            self._to_preview = request
+            # The end of a gesture asks again for the edit that was just previewed.
+            if not (request.settled and self._dragged and self._dragged() is request.project):
+                self._to_preview = request
+            self._dragged = None if request.settled else weakref.ref(request.project)
             self._to_finish = request if request.settled else None
             self._wake.notify()
 
@@ -100,12 +116,15 @@ class Worker(QThread):
                 pass
             except S2FlowError as error:
                 self.failed.emit(str(error))
-            except Exception as error:  # out of memory, say: the work so far must stay usable
-                log.exception("The worker failed")
-                self.failed.emit(f"{type(error).__name__}: {error}")
+            except Exception as error:  # whatever it is, the work so far must stay usable
+                if is_gpu_out_of_memory(error):
+                    self.ran_out_of_memory.emit(task.args[0] if task.func == self._do else None)
+                else:
+                    log.exception("The worker failed")
+                    self.failed.emit(f"{type(error).__name__}: {error}")
             del task  # or it would hold its project while the thread sleeps
 
-    def _next(self) -> Callable[[], None] | None:
+    def _next(self) -> partial[None] | None:
         with self._wake:
             self._wake.wait_for(lambda: self._is_wanted_elsewhere() or self._to_finish)
             if self._jobs:
@@ -130,20 +149,30 @@ class Worker(QThread):
 
         try:
             report(job.title if self._editor else "Loading the models", 0)
-            if self._editor is None:
-                self._editor = s2flow_core.Editor(self._weights, self._device, report)
-                self.loaded.emit(self._editor.device)
+            if self._editor is None or job.setup:
+                self._editor = self._load(job.setup or self._setup, report)
+                self.loaded.emit(Setup(self._editor.device, self._editor.models.name))
                 report(job.title, 0)
             self.succeeded.emit(job, job.work(self._editor, report))
         finally:
             self.ended.emit(job)
 
+    def _load(self, setup: Setup, report: Progress) -> Editor:
+        editor = s2flow_core.Editor(self._weights, setup.device, report, setup.models)
+        if self._editor and editor.first_check and not editor.first_check.passed:
+            raise ModelError(f"{editor.first_check} The models that you had stay in use.")
+        return editor
+
     def _preview(self, request: Request) -> None:
         assert self._editor
         pixels = self._editor.render(*request.project.current, "preview")
-        self.rendered.emit(Frame(request, False, Picture(pixels, request.project.photo.profile)))
+        self.rendered.emit(Frame(request, False, Picture(pixels)))
 
     def _finish(self, request: Request) -> None:
+        def yield_to_any(message: str, fraction: float) -> None:
+            if self._is_wanted_elsewhere():
+                raise _Abandoned
+
         def yield_to_newer(message: str, fraction: float) -> None:
             with self._wake:
                 if self._is_wanted_elsewhere():
@@ -153,8 +182,13 @@ class Worker(QThread):
 
         assert self._editor
         project, photo, whole = request.project, request.project.photo, None
-        pixels = self._editor.render(*project.current, "final", yield_to_newer)
+
+        def show_draft(pixels: np.ndarray) -> None:
+            self.rendered.emit(Frame(request, False, Picture(pixels)))
+
+        pixels = self._editor.render(*project.current, "final", yield_to_newer, show_draft)
         if request.whole:
             composed = self._editor.compose_project(project, yield_to_newer)
-            whole = Picture(composed, photo.profile, photo.alpha)
-        self.rendered.emit(Frame(request, True, Picture(pixels, photo.profile), whole))
+            whole = Picture(composed, photo.alpha)
+        self.rendered.emit(Frame(request, True, Picture(pixels), whole))
+        self._editor.prepare(project.current.portrait, yield_to_any)

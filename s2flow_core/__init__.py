@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from .custom_sliders import CustomSlider, saved_sliders
 from .editing.edit import Edit, Look
 from .editing.shaping import PARTS, with_part_of
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 __all__ = [
     "PARTS",
     "SLIDERS",
+    "CustomSlider",
     "Edit",
     "EditError",
     "Editor",
@@ -25,6 +27,7 @@ __all__ = [
     "NoFaceError",
     "Project",
     "S2FlowError",
+    "saved_sliders",
     "with_part_of",
 ]
 

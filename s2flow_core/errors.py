@@ -27,3 +27,8 @@ def reason_for(error: BaseException) -> str:
         return "there is not enough memory"
     reason = str(getattr(error, "strerror", None) or getattr(error, "err", None) or error)
     return " ".join(reason.split()).rstrip(".")
+
+
+def is_gpu_out_of_memory(error: BaseException) -> bool:
+    """Told by its text, since MPS has no class for it and callers may not have imported torch."""
+    return isinstance(error, RuntimeError) and "out of memory" in str(error)

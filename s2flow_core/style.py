@@ -22,6 +22,8 @@ HAIR_COLOURS = {
 SLIDERS = {
     "age": Slider("Age", -1, 1, "Younger to older"),
     "gender": Slider("Gender", -1, 1, "More feminine to more masculine"),
+    "beard": Slider("Beard", -1, 1, "Clean-shaven to bearded"),
+    "makeup": Slider("Make-up", -1, 1, "Less make-up to more"),
     **{
         name: Slider(f"{colour.capitalize()} hair", 0, 1, f"The hair's own colour to {colour}")
         for name in HAIR_COLOURS

@@ -1,15 +1,22 @@
 import os
+import shutil
 import socket
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 import skimage.data
+import torch
 from PIL import Image
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from s2flow_core import Editor
 from s2flow_core.editing import editor as editor_module
+from s2flow_core.models import stacks
+from s2flow_core.models.outside import GENERATOR
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -98,3 +105,38 @@ def stalled_download(tmp_path, monkeypatch):
         monkeypatch.delenv("PIP_EXTRA_INDEX_URL", raising=False)
         monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.getsockname()[1]}/")
         yield tmp_path / "cache"
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """A local stand-in for the hub, which serves whatever is written to the path that it yields."""
+    (served := tmp_path / "hub").mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=served)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        address = f"http://127.0.0.1:{server.server_port}/model"
+        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
+        monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        yield served / "model"
+        server.shutdown()
+
+
+@pytest.fixture
+def stand_in_stylegan2(editor, empty_cache, monkeypatch):
+    """The stylegan2 set with the compact generator in StyleGAN2's place, so that it draws faces."""
+    compact = editor.models.stack
+    networks = torch.nn.ModuleDict({"generator": compact.generator, "encoder": torch.nn.Identity()})
+    networks.encoder.forward = compact.guess
+    monkeypatch.setattr(stacks, "load_paper_networks", lambda *_: networks)
+    monkeypatch.setattr(stacks.StyleGAN2Stack, "fitting_steps", 2)
+    monkeypatch.setattr(stacks.StyleGAN2Stack, "refining_steps", 2)
+    monkeypatch.setattr("s2flow_core.editing.self_check._FACES", 1)
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    """But for the compact generator."""
+    (cache := tmp_path / "cache").mkdir()
+    for kept in GENERATOR.path(None).parent.glob("mobilestylegan*"):
+        shutil.copy(kept, cache)
+    monkeypatch.setenv("S2FLOW_CACHE", str(cache))

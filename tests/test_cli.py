@@ -11,7 +11,6 @@ from PIL import Image
 import s2flow_core
 from app.cli import main
 from s2flow_core import Label
-from s2flow_core.editing import editor as editor_module
 from s2flow_core.photo.photo import read_photo
 
 
@@ -42,7 +41,7 @@ def test_sample_from_another_folder_through_main_py(tmp_path):
 def test_a_batch_goes_on_past_bad_files(editor, portrait, tmp_path, monkeypatch, capfd):
     loads = []
     monkeypatch.setattr(s2flow_core, "Editor", lambda *_: loads.append(1) or editor, raising=False)
-    monkeypatch.setattr(editor_module, "invert", lambda *_: portrait.latent)
+    monkeypatch.setattr("s2flow_core.models.stacks.CompactStack.fitting_steps", 1)
     monkeypatch.chdir(tmp_path)
     Path("out").mkdir()
     Path("empty.jpg").touch()

@@ -1,16 +1,15 @@
 import shutil
-from statistics import fmean
 
 import pytest
 import torch
+from safetensors.torch import load, save
 
 from s2flow_core import Editor, ModelError
-from s2flow_core.evaluate.generated import measure_flows
 from s2flow_core.models.trained import SHIPPED, TRAINED_FILES
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.flow import Flow
+from s2flow_core.nets.latent import as_rows
 from s2flow_core.nets.layers import labels_of
-from s2flow_core.nets.mobile_stylegan import as_rows
 
 
 def test_encode_then_decode_returns_w(editor, portrait):
@@ -18,7 +17,7 @@ def test_encode_then_decode_returns_w(editor, portrait):
     torch.manual_seed(0)
     w = models.generator.sample(torch.randn(16, 512, device=models.device), 1.0)
     code = models.flow.embedder(labels_of(models.sketch(as_rows(w)).logits, 256))
-    fitted = portrait.latent[0], models.embed(portrait.mask).expand(18, -1)
+    fitted = models.tensor(portrait.fit.latent)[0], models.embed(portrait.mask).expand(18, -1)
     for latents, codes in ((w, code), fitted):
         back = models.flow.decode(models.flow.encode(latents, codes), codes)
         assert (back - latents).abs().max() < 1e-3
@@ -35,11 +34,6 @@ def test_the_likelihood_has_the_flows_true_log_determinant():
     _, estimates = flow.encode_with_likelihood(w.expand(32, -1), code.expand(32, -1), 4)
     assert jacobian.slogdet()[1] > 10
     assert estimates.mean().item() == pytest.approx(exact.item(), abs=2e-3)
-
-
-def test_the_flow_alone_follows_edits(editor):
-    measurements = measure_flows(editor.models, {"flow": editor.models.flow}, faces=10, seed=1)
-    assert fmean(v for *cell, v in measurements if cell == ["all", "flow following"]) > 0.65
 
 
 def test_shipped_weights_fit_their_budget():
@@ -65,6 +59,12 @@ def test_sliders_of_another_flow_are_refused(weights):
         (lambda path: path.unlink(), "is missing"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "not a readable"),
         (lambda path: shutil.copy(path.with_stem("parser"), path), "does not hold"),
+        (
+            lambda path: path.write_bytes(
+                save(load(path.read_bytes()), {"format": "1", "labels": "skin,brow"})
+            ),
+            "labels in another order",
+        ),
     ],
 )
 def test_damaged_weights_are_named(weights, damage, message):

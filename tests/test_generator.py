@@ -1,7 +1,4 @@
 import runpy
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -9,7 +6,7 @@ import torch
 
 from s2flow_core import ModelError
 from s2flow_core.models import outside
-from s2flow_core.nets.mobile_stylegan import as_rows
+from s2flow_core.nets.latent import as_rows
 
 
 def relative_error(ours, theirs):
@@ -58,20 +55,6 @@ def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
     with pytest.raises(ModelError, match="SHA-256"):
         outside.load_generator(tmp_path)
     assert not list((tmp_path / "cache").iterdir())
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    """A local stand-in for the hub, which serves whatever is written to the path that it yields."""
-    (served := tmp_path / "hub").mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=served)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        address = f"http://127.0.0.1:{server.server_port}/model"
-        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
-        monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        yield served / "model"
-        server.shutdown()
 
 
 def test_a_missing_or_wrong_detector_means_none(hub, tmp_path):

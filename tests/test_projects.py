@@ -14,7 +14,6 @@ from PIL.ExifTags import Base
 
 from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
-from s2flow_core.editing import editor as editor_module
 from s2flow_core.editing import render as render_module
 from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
@@ -53,7 +52,7 @@ def rewritten(source, path, change):
 
 def test_it_renders_the_same_pixels_with_no_fitting_or_refining(saved, tmp_path, monkeypatch):
     _, path, expected = saved
-    monkeypatch.delattr(editor_module, "invert")
+    monkeypatch.delattr("s2flow_core.editing.renderings.invert")
     monkeypatch.delattr(render_module, "refine")
     monkeypatch.delattr(render_module, "refine_layout")
     assert main(["edit", str(path), "-o", str(tmp_path / "out.png")]) == 0

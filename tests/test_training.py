@@ -1,34 +1,61 @@
+import json
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
+import torch.distributed as dist
 from PIL import Image
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from s2flow_core import Edit, Editor, Label, ModelError
 from s2flow_core.labels import EYES
 from s2flow_core.models.trained import SHIPPED
-from s2flow_core.train import run as run_module
+from s2flow_core.models.weight_files import load_network, save_network
+from s2flow_core.nets.flow import Flow
+from s2flow_core.train import loop
 from s2flow_core.train.__main__ import main
 from s2flow_core.train.augment import mirror_some
+from s2flow_core.train.checkpoint import Checkpoint
 from s2flow_core.train.data import read_attributes, read_labelled
 from s2flow_core.train.presets import PRESETS, Schedule
 from s2flow_core.train.run import Run
+from s2flow_core.train.team import Team
 
 
-def test_the_smoke_preset_makes_a_folder_that_loads(tmp_path, capsys):
-    command = ["--preset", "smoke", "--out", str(tmp_path)]
-    assert main(command) == 0
-    assert "shipped parser is kept" in capsys.readouterr().out
+@pytest.fixture(scope="module")
+def smoke_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("smoke")
+    assert main(["--preset", "smoke", "--out", str(folder)]) == 0
+    return folder
+
+
+def test_a_run_records_its_settings_curves_and_samples(smoke_run):
+    assert (
+        json.loads((smoke_run / "work" / "flow.json").read_text())["preset"]["flow"]["batch"] == 2
+    )
+    tags = EventAccumulator(str(smoke_run / "work" / "flow.board")).Reload().Tags()
+    assert {"training/semantic", "validation/semantic"} <= set(tags["scalars"])
+    assert tags["images"] == ["samples"]
+
+
+def test_the_smoke_preset_makes_a_folder_that_loads(smoke_run, capsys):
+    command = ["--preset", "smoke", "--out", str(smoke_run)]
     for name, kept in (("parser", True), ("readout", False), ("encoder", False), ("flow", False)):
-        made, shipped = ((at / f"{name}.safetensors").read_bytes() for at in (tmp_path, SHIPPED))
+        made, shipped = ((at / f"{name}.safetensors").read_bytes() for at in (smoke_run, SHIPPED))
         assert (made == shipped) == kept
     for loss in ("likelihood", "semantic", "image", "perceptual"):
-        assert loss in (tmp_path / "work" / "flow.log").read_text()
+        assert loss in (smoke_run / "work" / "flow.log").read_text()
 
-    editor = Editor(tmp_path)
+    editor = Editor(smoke_run)
     portrait = editor.sample(1)
     assert not np.array_equal(editor.render(portrait, Edit(style={"age": 1})), portrait.crop)
     assert main(command) == 0
-    assert "flow: already done" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "flow: already done" in said and "shipped parser is kept" in said
 
 
 def test_the_shipped_weights_cannot_be_trained_over(capsys):
@@ -36,27 +63,94 @@ def test_the_shipped_weights_cannot_be_trained_over(capsys):
     assert "shipped weights" in capsys.readouterr().err
 
 
-def fit_line(out, spoil=lambda progress: 1):
+def fit_line(out, spoil=lambda step: 1):
+    """Its data is random, so only an exact resume gives the same weight."""
     torch.manual_seed(0)
     network = torch.nn.Linear(1, 1)
-    Run(out, PRESETS["smoke"], torch.device("cpu")).optimise(
-        "line",
-        network,
-        torch.optim.Adam(network.parameters(), 0.1),
-        lambda progress: {"error": (network(torch.ones(1)) - 3).square().sum() * spoil(progress)},
-        Schedule(20, 1),
-    )
+
+    def losses(step):
+        x = torch.randn(4, 1)
+        return {"error": (network(x) - 3 * x).square().sum() * spoil(step)}
+
+    run = Run(out, PRESETS["smoke"], Team(torch.device("cpu")))
+    optimiser = torch.optim.Adam(network.parameters(), 0.1)
+    loop.optimise(run, "line", network, optimiser, losses, Schedule(20, 1))
     return network.weight.item()
 
 
-def test_an_interrupted_stage_resumes_where_it_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(run_module, "_CHECKPOINT_SECONDS", -1)
-    with pytest.raises(ModelError, match="diverged"):
-        fit_line(tmp_path / "cut", lambda progress: 1 if progress < 0.5 else torch.nan)
+def test_nan_stops_a_stage_and_it_resumes_exactly_from_the_last_good_step(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", -1)
+    with pytest.raises(ModelError, match="diverged at step 11"):
+        fit_line(tmp_path / "cut", lambda step: 1 if step.progress < 0.5 else torch.nan)
     seen = []
-    resumed = fit_line(tmp_path / "cut", lambda progress: seen.append(progress) or 1)
+    resumed = fit_line(tmp_path / "cut", lambda step: seen.append(step.progress) or 1)
+    monkeypatch.undo()
     assert seen[0] == 0.5
     assert resumed == fit_line(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"labels": "skin,left_brow"}, "another order"), ({"format": 2}, "checkpoint format 2")],
+)
+def test_a_checkpoint_of_another_kind_is_refused(tmp_path, change, message):
+    fit_line(tmp_path)
+    path = tmp_path / "work" / "line.pt"
+    torch.save(torch.load(path) | change, path)
+    with pytest.raises(ModelError, match=message):
+        fit_line(tmp_path)
+
+
+def test_a_killed_flow_stage_resumes_to_the_very_same_weights(smoke_run, tmp_path, monkeypatch):
+    command = ["flow", "--preset", "smoke", "--out", str(tmp_path), "--weights", str(smoke_run)]
+    (tmp_path / "work").mkdir()
+    shutil.copy(smoke_run / "work" / "dataset.safetensors", tmp_path / "work")
+    save = Checkpoint.save
+
+    def die_half_way(checkpoint, step, progress):
+        save(checkpoint, step, progress)
+        if checkpoint.path.stem == "flow" and step == 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "_CHECKPOINT_SECONDS", -1)
+        patch.setattr(loop, "_validate", lambda *_: None)
+        patch.setattr(Checkpoint, "save", die_half_way)
+        assert main(command) == 130
+    assert main([*command, "--seed", "1"]) == 1  # not what the stage began with
+    assert main(command) == 0
+    resumed, whole = (load_file(at / "flow.safetensors") for at in (tmp_path, smoke_run))
+    assert all(torch.equal(resumed[key], whole[key]) for key in whole)
+
+
+def test_two_processes_train_together(tmp_path):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
+    torchrun += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    train = ["-m", "s2flow_core.train", "flow", "--preset=smoke", "--device=cpu", "--out", tmp_path]
+    subprocess.run([*torchrun, *train], check=True, timeout=300)
+    first, second = torch.load(tmp_path / "work" / "flow.pt")["random"]
+    assert not torch.equal(first["cpu"], second["cpu"])  # each drew its own faces
+    assert (tmp_path / "work" / "flow.log").read_text().count("training step") == 1
+    assert load_network(Flow, tmp_path / "flow.safetensors").layers[-1].linear.weight.any()
+
+
+def average_in(rank, folder):
+    dist.init_process_group("gloo", (folder / "meeting").as_uri(), world_size=2, rank=rank)
+    gradient = torch.arange(8.0).view(1, 2, 2, 2).to(memory_format=torch.channels_last) * (1 + rank)
+    Team(torch.device("cpu"), rank, 2).average([gradient])
+    assert gradient.flatten().tolist() == [1.5 * value for value in range(8)]
+
+
+def test_a_team_averages_its_gradients(tmp_path):
+    torch.multiprocessing.spawn(average_in, (tmp_path,), nprocs=2)
+
+
+def test_the_paper_preset_has_the_papers_sizes(tmp_path):
+    preset = PRESETS["paper"]
+    save_network(Flow(preset.code_size, preset.hidden_layers), tmp_path / "flow.safetensors")
+    flow = load_network(Flow, tmp_path / "flow.safetensors")
+    assert flow.embedder(torch.ones(1, 256, 256, dtype=torch.uint8)).shape == (1, 19)
+    assert [layer.linear.out_features for layer in flow.layers] == [512] * 6
 
 
 def test_mirroring_keeps_left_and_right_the_subjects(portrait):

@@ -98,7 +98,7 @@ def test_drop_paste_recent_seed_and_cancel(launch, photo_path):
     recent = ui.window.menus.recent
     recent.popup(QPoint())
     QTest.mouseClick(recent, LEFT, pos=recent.actionGeometry(recent.actions()[0]).center())
-    ui.wait(lambda: "Fitting" in ui.window.status.text())
+    ui.wait(lambda: "Finding" in ui.window.status.text())
     QTest.mouseClick(ui.window.jobs.cancel_button, LEFT)
     ui.idle()
     assert ui.document.opened.name == "Face 5"

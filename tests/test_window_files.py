@@ -4,14 +4,13 @@ from pictures import camera_jpeg
 from PIL import Image
 from PySide6.QtCore import Qt
 
-from s2flow_core.editing import editor as editor_module
 from s2flow_core.photo.photo import read_photo
 
 
 def test_names_are_plain_text_and_location_is_kept_only_when_asked(
     launch, portrait, tmp_path, monkeypatch, state_folder
 ):
-    monkeypatch.setattr(editor_module, "invert", lambda *_: portrait.latent)
+    monkeypatch.setattr("s2flow_core.models.stacks.CompactStack.fitting_steps", 1)
     source = camera_jpeg(tmp_path / "me & [*].jpg", Image.fromarray(portrait.photo.pixels))
     ui = launch()
     ui.window.files.open(Path("<h1>absent.jpg"))

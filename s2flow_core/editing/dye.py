@@ -94,11 +94,11 @@ def dye(hair: Hair, step: np.ndarray, before: View, after: View, side: int) -> C
 def _broad_colour(render: View) -> np.ndarray:
     """The CIELAB colour of a render's hair, extended over the whole crop."""
     hair = resized(grown(render.labels == Label.HAIR, -4), 128)
-    return spread(to_lab(resized(render.picture, 128)), hair, 24)
+    return spread(to_lab(to_float(resized(render.picture, 128))), hair, 24)
 
 
 def _strands(render: View) -> np.ndarray:
-    lightness = to_lab(render.picture)[..., 0]
+    lightness = to_lab(to_float(resized(render.picture, min(512, len(render.picture)))))[..., 0]
     hair = resized(blur(grown(render.labels == Label.HAIR, -4), 2), len(lightness))
     return (lightness - blur(lightness, 8)) * hair
 

@@ -8,6 +8,7 @@ from types import MappingProxyType
 
 import numpy as np
 
+from ..custom_sliders import CustomSlider
 from ..errors import EditError
 from ..labels import LABEL_COUNT, MASK_SIDE
 from ..photo.face import Face
@@ -38,6 +39,7 @@ class Edit:
     locked: np.ndarray | None = field(default=None, repr=False)  # 255 keeps the original pixel
     strength: float = 1.0
     look: Look | None = None
+    custom: Mapping[CustomSlider, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         checked = {
@@ -45,6 +47,7 @@ class Edit:
             "corrected": None if self.corrected is None else checked_mask(self.corrected),
             "locked": None if self.locked is None else _checked_locks(self.locked),
             "style": MappingProxyType({k: _checked_slider(k, v) for k, v in self.style.items()}),
+            "custom": MappingProxyType({k: _checked_custom(k, v) for k, v in self.custom.items()}),
             "strength": _checked_number("Strength", self.strength, 0, 1),
         }
         for name, value in checked.items():
@@ -60,7 +63,8 @@ class Edit:
 
     def is_like(self, other: "Edit", parsed: np.ndarray) -> bool:
         def settings(edit: Edit) -> object:
-            return {name: v for name, v in edit.style.items() if v}, edit.strength, edit.look
+            values = {key: v for key, v in (*edit.style.items(), *edit.custom.items()) if v}
+            return values, edit.strength, edit.look
 
         def layers(edit: Edit) -> tuple[np.ndarray, ...]:
             locked = np.zeros_like(parsed) if edit.locked is None else edit.locked
@@ -120,6 +124,12 @@ def _checked_slider(name: str, value: float) -> float:
         advice = f"Did you mean {close[0]}?" if close else f"The sliders are {', '.join(SLIDERS)}."
         raise EditError(f"Unknown slider {name!r}. {advice}")
     return _checked_number(f"The slider {name}", value, SLIDERS[name].low, SLIDERS[name].high)
+
+
+def _checked_custom(slider: CustomSlider, value: float) -> float:
+    if not isinstance(slider, CustomSlider):
+        raise EditError(f"{slider!r} is not a CustomSlider. Built-in sliders go in `style`.")
+    return _checked_number(f"The slider {slider.name}", value, -1, 1)
 
 
 def _checked_number(name: str, value: float, low: float, high: float) -> float:

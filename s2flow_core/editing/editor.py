@@ -1,5 +1,7 @@
 """The Editor, which the window, the command line and Python programs all call."""
 
+import logging
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -7,13 +9,15 @@ from typing import Literal
 import numpy as np
 import torch
 
+from ..custom_sliders import CustomSlider
 from ..destination import check_destination
-from ..errors import EditError, NoFaceError
+from ..errors import EditError, ModelError, NoFaceError
 from ..labels import CROP_SIDE
-from ..models.compact import CompactModels, pixels_of
 from ..models.devices import choose_device
+from ..models.model_set import ModelSet
 from ..models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
-from ..nets.mobile_stylegan import as_rows
+from ..models.stylegan2_files import MODEL_SETS, check_record, default_models
+from ..nets.latent import as_rows
 from ..photo.face import Face
 from ..photo.locate import align, find_faces
 from ..photo.photo import Photo, StrPath, read_photo
@@ -22,15 +26,18 @@ from ..project.archive import read_project, write_project
 from ..project.project import PROJECT_SUFFIX, EditedFace, Project
 from .edit import Edit, checked_mask
 from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
-from .invert import invert
 from .locks import restore_locked
 from .portrait import ParsedFace, Portrait, make_portrait, parse_face
 from .refine import refine_layout
 from .render import Rendering
 from .renderings import Renderings
+from .self_check import Check, self_check
+from .slider_maker import make_slider
 
 Quality = Literal["preview", "final"]
 Point = tuple[float, float]
+
+log = logging.getLogger(__name__)
 
 
 class Editor:
@@ -44,14 +51,31 @@ class Editor:
         weights: StrPath | None = None,
         device: str | None = None,
         progress: Progress = no_progress,
+        models: str | None = None,
     ) -> None:
         self._folder = None if weights is None else checked_folder(Path(weights))
-        self.models = CompactModels(self._folder, choose_device(device), progress)
+        chosen = choose_device(device)
+        if models not in (None, *MODEL_SETS):
+            raise ModelError(f"There is no model set {models!r}; choose {' or '.join(MODEL_SETS)}.")
+        name = models or default_models(self._folder, chosen.type)
+        self.models = ModelSet(name, self._folder, chosen, progress)
         self._renderings = Renderings(self.models)
+        self.first_check: Check | None = None  # of a set that had not been checked before
+        if name == "stylegan2" and not check_record(self._folder).exists():
+            self.first_check = self.self_check(progress)
+            if not self.first_check.passed:
+                log.warning("%s", self.first_check)
 
     @property
     def device(self) -> str:
         return str(self.models.device)
+
+    def self_check(self, progress: Progress = no_progress) -> Check:
+        """On CUDA the stylegan2 set is the default for as long as its last check has passed."""
+        check = self_check(self.models, progress)
+        if self.models.name == "stylegan2":
+            check.record(check_record(self._folder))
+        return check
 
     def open(
         self, path: StrPath, face: int | None = None, progress: Progress = no_progress
@@ -96,12 +120,19 @@ class Editor:
         return parse_face(self.models, photo, aligned, number, len(faces))
 
     @torch.no_grad()
+    def guess(self, parsed: ParsedFace) -> Portrait:
+        """A portrait that can be painted and previewed at once. A final render fits it first."""
+        return make_portrait(self.models, parsed)
+
     def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:
         """The slow half of `open`."""
-        latent = invert(
-            self.models, parsed.crop, parsed.mask, partial(progress, "Fitting the face")
-        )
-        return make_portrait(self.models, parsed, latent)
+        portrait = self.guess(parsed)
+        self._renderings.finish_fit(portrait, progress)
+        return portrait
+
+    def prepare(self, portrait: Portrait, progress: Progress = no_progress) -> None:
+        """Does now what its first stroke or slider would otherwise wait for."""
+        self._renderings.prepare(portrait, progress)
 
     @torch.no_grad()
     def sample(self, seed: int = 0, mask: np.ndarray | None = None) -> Portrait:
@@ -113,8 +144,8 @@ class Editor:
         else:
             mask = checked_mask(mask)
             latent = as_rows(models.flow.decode(TRUNCATION * noise, models.embed(mask)))
-            latent = refine_layout(models, latent, mask)
-        photo = Photo(pixels_of(models.generator(latent)))
+            *_, (_, latent) = refine_layout(models, latent, mask)
+        photo = Photo(models.draw(latent))
         return make_portrait(models, parse_face(models, photo, Face.filling(CROP_SIDE)), latent)
 
     def styles(
@@ -138,17 +169,36 @@ class Editor:
             self.models, part, checked_mask(mask), seed, count, partial(progress, "Generating")
         )
 
+    @torch.no_grad()
+    def make_slider(
+        self, name: str, folder: StrPath, progress: Progress = no_progress
+    ) -> CustomSlider:
+        """From a folder of example photos, or one with `with/` and `without/` in it."""
+        return make_slider(
+            self.models,
+            lambda path, report: self.open(path, None, report),
+            name,
+            Path(folder),
+            progress,
+        )
+
     def render(
         self,
         portrait: Portrait,
         edit: Edit,
         quality: Quality = "final",
         progress: Progress = no_progress,
+        on_draft: Callable[[np.ndarray], None] | None = None,
     ) -> np.ndarray:
-        """The aligned crop with the edit in it, as RGB bytes: 512 px in preview, 1024 px final."""
+        """The aligned crop with the edit in it, as RGB bytes: 512 px in preview, 1024 px final.
+
+        `on_draft` is given a better preview while a final render is under way.
+        """
         if quality not in ("preview", "final"):
             raise EditError(f"Quality must be 'preview' or 'final', not {quality!r}.")
-        return self._render(portrait, edit, progress, quality == "final").crop.copy()
+        return self._renderings.get(
+            portrait, edit, quality == "final", progress, on_draft
+        ).crop.copy()
 
     def compose(
         self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
@@ -173,9 +223,9 @@ class Editor:
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
         pixels = project.photo.pixels.copy()
         for portrait, edit in project.faces:
-            before = pixels
+            before = pixels if edit.locked is None else pixels.copy()
             for change in self._render(portrait, edit, progress).changes:
-                pixels = change.onto_photo(pixels)
+                change.onto_photo(pixels)
             pixels = restore_locked(pixels, before, edit.locked, portrait.face)
         return pixels
 
@@ -202,14 +252,18 @@ class Editor:
         write_project(project, Path(path), refined)
 
     def open_project(self, path: StrPath, progress: Progress = no_progress) -> Project:
-        """Nothing is fitted again. Edits are refined again only if the weights have changed."""
+        """It fits again only for another generator, and refines again only for other weights."""
         models, stored, faces = self.models, read_project(Path(path)), []
-        for index, (face, number, among, mask, fitted, refined, edit) in enumerate(stored.faces):
+        for index, saved in enumerate(stored.faces):
             progress("Opening the project", index / len(stored.faces))
-            parsed = parse_face(models, stored.photo, face, number, among, mask)
-            portrait = make_portrait(models, parsed, models.tensor(fitted).float())
-            if refined is not None and stored.weights == portrait.weights:
-                self._renderings.remember(portrait, edit, models.tensor(refined).float())
+            parsed = parse_face(
+                models, stored.photo, saved.face, saved.number, saved.among, saved.parsed
+            )
+            usable = saved.generator == models.stack.identity
+            latent = models.tensor(saved.fitted).float() if usable else None
+            portrait, edit = make_portrait(models, parsed, latent), saved.edit
+            if usable and saved.refined is not None and stored.weights == models.fingerprint:
+                self._renderings.remember(portrait, edit, models.tensor(saved.refined).float())
             faces.append(EditedFace(portrait, edit))
         return Project(stored.photo, tuple(faces), stored.active)
 
@@ -217,7 +271,5 @@ class Editor:
     def _detector(self) -> Path | None:
         return find_detector(self._folder)
 
-    def _render(
-        self, portrait: Portrait, edit: Edit, progress: Progress, final: bool = True
-    ) -> Rendering:
-        return self._renderings.get(portrait, edit, final, partial(progress, "Rendering"))
+    def _render(self, portrait: Portrait, edit: Edit, progress: Progress) -> Rendering:
+        return self._renderings.get(portrait, edit, True, progress)

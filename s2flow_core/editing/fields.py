@@ -3,9 +3,18 @@
 import cv2
 import numpy as np
 
+from ..box import Box
+
+FIELD_SIDE = 256  # motion and opacity are smooth, whatever the picture's resolution
+
 
 def to_float(pixels: np.ndarray) -> np.ndarray:
     return pixels.astype(np.float32) * np.float32(1 / 255)
+
+
+def field_labels(mask: np.ndarray) -> np.ndarray:
+    step = len(mask) // FIELD_SIDE
+    return np.ascontiguousarray(mask[::step, ::step])
 
 
 def to_lab(picture: np.ndarray) -> np.ndarray:
@@ -62,6 +71,19 @@ def spread(picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray
     return resized(totals / shares[..., None], len(picture))
 
 
+def filled_in(picture: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Each hole takes the colours around it, more broadly the further in it lies."""
+    return _filled(scaled(picture, known.astype(np.float32)), known.astype(np.float32))
+
+
+def _filled(total: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    mean = total / (weight[..., None] + np.float32(1e-9))
+    if len(total) <= 2:
+        return total * 0 + total.sum(axis=(0, 1)) / (weight.sum() + np.float32(1e-9))
+    broader = cv2.pyrUp(_filled(cv2.pyrDown(total), cv2.pyrDown(weight)), dstsize=weight.shape)
+    return mix(broader, mean, np.minimum(1, 3 * weight))
+
+
 def ramp(x: np.ndarray, low: float, high: float) -> np.ndarray:
     """Smoothly from 0 at `low` to 1 at `high`."""
     t = np.clip((x - low) / (high - low), 0, 1).astype(np.float32)
@@ -79,9 +101,16 @@ def scaled(picture: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 def around(region: np.ndarray, solid: float, clear: float) -> np.ndarray:
     """1 as far as `solid` from a region, fading to 0 at `clear`."""
+    if not region.any():
+        return np.zeros(region.shape, np.float32)
     side = len(region)
     distance = cv2.distanceTransform((~region).astype(np.uint8), cv2.DIST_L2, 5)
     return 1 - ramp(np.minimum(distance, side) * (512 / side), solid, clear)
+
+
+def box_around(region: np.ndarray, margin: int) -> Box:
+    x, y, width, height = cv2.boundingRect(region.view(np.uint8))
+    return Box(y, x, y + height, x + width).padded(margin, len(region))
 
 
 def off_the_border(side: int, width: float) -> np.ndarray:

@@ -9,9 +9,8 @@ from torch import Tensor
 
 from ..errors import EditError
 from ..labels import EYES, MASK_SIDE, Label
-from ..models.compact import CompactModels, pixels_of
-from ..nets.layers import labels_of
-from ..nets.mobile_stylegan import LATENT_SIZE, as_rows
+from ..models.model_set import ModelSet, mask_of, pixels_of
+from ..nets.latent import LATENT_SIZE, as_rows
 from .edit import Look
 from .regions import among
 from .shaping import PARTS, check_part, midline_of
@@ -26,7 +25,7 @@ class Sample(NamedTuple):
     look: Look  # its mask is the one to take parts from
 
 
-def noise_from(models: CompactModels, seed: int) -> Iterator[Tensor]:
+def noise_from(models: ModelSet, seed: int) -> Iterator[Tensor]:
     if not 0 <= seed < 2**32:
         raise EditError(f"A seed must be from 0 to {2**32 - 1}, not {seed}.")
     source = np.random.RandomState(seed)
@@ -34,14 +33,14 @@ def noise_from(models: CompactModels, seed: int) -> Iterator[Tensor]:
         yield models.tensor(source.randn(LATENT_SIZE).astype(np.float32))
 
 
-def _sample(models: CompactModels, w: Tensor) -> Sample:
+def _sample(models: ModelSet, w: Tensor) -> Sample:
     sketch = models.sketch(as_rows(w))
-    mask = labels_of(sketch.logits, MASK_SIDE)[0].cpu().numpy()
+    mask = mask_of(sketch.logits, MASK_SIDE)
     return Sample(pixels_of(sketch.picture), Look(w[0].cpu().numpy(), mask))
 
 
 def styles_for(
-    models: CompactModels, mask: np.ndarray, seed: int, count: int, on_step: Callable[[float], None]
+    models: ModelSet, mask: np.ndarray, seed: int, count: int, on_step: Callable[[float], None]
 ) -> list[Sample]:
     code, samples = models.embed(mask), []
     for index, noise in enumerate(islice(noise_from(models, seed), count)):
@@ -60,7 +59,7 @@ def _shows(mask: np.ndarray, part: str) -> bool:
 
 
 def faces_with(
-    models: CompactModels,
+    models: ModelSet,
     part: str,
     mask: np.ndarray,
     seed: int,

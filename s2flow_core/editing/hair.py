@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from ..labels import EARS, MASK_SIDE, Label
-from ..models.compact import CompactModels
+from ..models.model_set import ModelSet
 from ..nets.layers import resize
 from ..photo.face import Face
+from ..photo.photo import Photo
 from .fields import (
     around,
     blur,
@@ -42,20 +43,20 @@ class Hair:
 
 
 def find_hair(
-    models: CompactModels,
-    pixels: np.ndarray,
+    models: ModelSet,
+    photo: Photo,
     face: Face,
     mask: np.ndarray,
-    corrected: np.ndarray | None = None,
+    corrected: np.ndarray,
 ) -> Hair | None:
     """None for a head with no hair in sight. Where `corrected` is true, the mask has the say."""
     frame = face.scaled(WIDER)
-    wide = frame.crop(pixels, _SIDE)
+    wide = frame.crop(photo.pixels, _SIDE)
     odds = _odds(models, resized(wide, 640), _SIDE)
     odds[_CROP] = mix(
         odds[_CROP], _odds(models, wide[_CROP], MASK_SIDE), off_the_border(MASK_SIDE, 40)
     )
-    if corrected is not None:
+    if corrected.any():
         said = blur((mask == Label.HAIR).astype(np.float32), 1.5)
         odds[_CROP] = mix(odds[_CROP], said, around(corrected, 6, 12))
     odds *= grown(_reaching_the_crop(odds > 0.3), 8)  # and not a neighbour's hair
@@ -82,11 +83,10 @@ def find_hair(
     skin = np.zeros_like(matte)
     skin[_CROP] = np.isin(mask, (Label.SKIN, Label.NECK, *EARS))
     depth = 1 - ramp(blur(skin, 7), 0, 0.5)
-    grey = bool(np.ptp(wide[_CROP][::4, ::4], axis=2).mean() < 1)
-    return Hair(frame, wide, grey, matte, lab, depth, lab[inside > 0].mean(axis=0))
+    return Hair(frame, wide, photo.grey, matte, lab, depth, lab[inside > 0].mean(axis=0))
 
 
-def _odds(models: CompactModels, pixels: np.ndarray, side: int) -> np.ndarray:
+def _odds(models: ModelSet, pixels: np.ndarray, side: int) -> np.ndarray:
     odds = models.parser(models.picture(pixels)).softmax(dim=1)[:, Label.HAIR, None]
     return resize(odds, side)[0, 0].cpu().numpy()
 

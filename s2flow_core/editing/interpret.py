@@ -1,12 +1,17 @@
-"""From the mask that was painted to the one that was meant. Painted pixels always stand."""
+"""From the mask that was painted to the one that was meant."""
 
 import cv2
 import numpy as np
 
-from ..labels import MASK_SIDE, Label
+from ..labels import BROWS, EYES, MASK_SIDE, Label
 from .fields import grown
+from .regions import among
 
 _LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
+_COVERS = (Label.GLASSES, Label.HAIR, Label.HAT)
+# Each pair's distance from the middle and its height, then its radii.
+_USUAL_PLACES = ((EYES, (63, 241), (23, 9)), (BROWS, (68, 207), (38, 8)))
+_LEAST_AREA = 300
 
 
 def interpret(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
@@ -14,7 +19,22 @@ def interpret(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
     for label, complete in ((Label.GLASSES, _with_lenses), (Label.MOUTH, _with_lips)):
         if (painted[repainted] == label).any():
             meant = np.where(repainted, painted, complete(meant, original))
-    return meant
+    uncovered = repainted & among(original, _COVERS) & (painted == Label.SKIN)
+    return _with_hidden_features(meant, uncovered) if uncovered.any() else meant
+
+
+def _with_hidden_features(mask: np.ndarray, uncovered: np.ndarray) -> np.ndarray:
+    """Skin painted over sunglasses or a fringe does not mean a face without eyes or brows."""
+    result = mask.copy()
+    for pair, (x, y), radii in _USUAL_PLACES:
+        for label, other, side in ((*pair, 1), (*pair[::-1], -1)):
+            guess = (mask == other)[:, ::-1]  # the crop is aligned on the eyes
+            if guess.sum() < _LEAST_AREA:
+                centre, blank = (MASK_SIDE // 2 + side * x, y), np.zeros_like(mask)
+                guess = cv2.ellipse(blank, centre, radii, 0, 0, 360, [1], cv2.FILLED) > 0
+            if (mask == label).sum() < 0.6 * guess.sum():
+                result[guess & uncovered] = label
+    return result
 
 
 def _with_lenses(mask: np.ndarray, original: np.ndarray) -> np.ndarray:

@@ -1,23 +1,18 @@
 """Finding the latent of a real face: the encoder guesses, and a short descent fits it."""
 
-from collections.abc import Callable
-
 import numpy as np
 from torch import Tensor
 
 from ..labels import FACE, FEATURES, Label
-from ..models.compact import CompactModels
+from ..models.model_set import ModelSet
 from ..nets.layers import any_of, feature_distance, grow, one_hot, resize
 from ..nets.readout import LABEL_SIDE, PICTURE_SIDE
-from .descend import descend
+from .descend import Descent, descend
+from .fields import resized
 
-_STEPS = 30
 
-
-def invert(
-    models: CompactModels, crop: np.ndarray, mask: np.ndarray, on_step: Callable[[float], None]
-) -> Tensor:
-    target = resize(models.picture(crop), PICTURE_SIDE)
+def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) -> Descent:
+    target = models.picture(resized(crop, PICTURE_SIDE))
     small_target = resize(target, LABEL_SIDE)
     target_features = models.parser.trunk.shallow(target)
     masks = models.tensor(mask)
@@ -37,7 +32,5 @@ def invert(
         texture = feature_distance(models.parser.trunk.shallow(sketch.picture), target_features)
         return (weight * (4 * colours + surprise)).mean() + 1.5 * texture
 
-    guess = models.guess(target)
-    return descend(
-        models.generator, guess, loss_of, steps=_STEPS, rate=0.08, stiffness=0.3, on_step=on_step
-    )
+    steps = models.stack.fitting_steps
+    return descend(models.generator, guess, loss_of, steps=steps, rate=0.08, stiffness=0.3)

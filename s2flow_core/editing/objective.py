@@ -34,9 +34,13 @@ class EditObjective:
         old_eyes, new_eyes = (_coarse(any_of(masks, EYES)) for masks in (before, after))
         covered = (_total(new_eyes) < 0.4 * _total(old_eyes))[:, None, None, None]
         glasses = _coarse(any_of(after, [Label.GLASSES]) & (before != after))
-        self._glasses = torch.maximum(glasses, new_eyes * grow(glasses, 2))
-        inner = -grow(-torch.maximum(self._glasses, _coarse(any_of(after, BROWS))), 1)
-        darkness = torch.where(covered, 0.85, 0.45 * (1 - inner))
+        glasses = torch.maximum(glasses, new_eyes * grow(glasses, 2))
+        inner = -grow(-torch.maximum(glasses, _coarse(any_of(after, BROWS))), 1)
+        darkness = torch.where(covered, 0.85, 0.7 * (1 - inner))
+        emphasis = glasses * torch.where(covered, 1, 4 - 3 * inner)  # rims fade easily
+        self._glasses = (
+            torch.where(covered, 4, 10) * emphasis / (_total(emphasis) + 50).view(-1, 1, 1, 1)
+        )
         self._through_glasses = self.picture - darkness * (self.picture + 1)
         # Eyes, nose and mouth are who the person is, so they are held harder than the rest.
         self._hold = self.away * (1 + 4 * grow(_coarse(any_of(after, FEATURES)), 1))
@@ -53,10 +57,10 @@ class EditObjective:
         picture = resize(sketch.picture, LABEL_SIDE)
         error = (picture - self.picture).square().mean(dim=1, keepdim=True)
         lens_error = (picture - self._through_glasses).square().mean(dim=1, keepdim=True)
-        through = _total(lens_error * self._glasses) / (_total(self._glasses) + 50)
+        through = _total(lens_error * self._glasses)
         return {
             "semantic": 1.4 * stroke.mean() + 2 * rest,
-            "image": 15 * (error * (self._hold + 0.2 * self._halo)).mean() + 5 * through.mean(),
+            "image": 15 * (error * (self._hold + 0.2 * self._halo)).mean() + through.mean(),
             "colour": 12 * self._colour_shift(picture, log_odds.detach().exp()),
         }
 

@@ -1,21 +1,18 @@
 """What opening a face yields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
 from torch import Tensor
 
 from ..labels import CROP_SIDE, MASK_SIDE
-from ..models.compact import CompactModels
-from ..nets.mobile_stylegan import flow_row
-from ..nets.readout import Sketch
+from ..models.model_set import ModelSet
 from ..photo.face import Face
 from ..photo.mask_files import fit_to_crop, read_mask, write_mask
 from ..photo.photo import Photo, StrPath
 from .edit import Edit, Look, checked_mask
 from .fields import resized
-from .hair import Hair, find_hair
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +25,10 @@ class ParsedFace:
     face_count: int
     crop: np.ndarray = field(repr=False)  # 1024×1024×3 bytes, aligned
     mask: np.ndarray = field(repr=False)  # 512×512 labels of the crop
+
+    def alone(self) -> "ParsedFace":
+        """Without whatever a subclass adds."""
+        return ParsedFace(*(getattr(self, each.name) for each in fields(ParsedFace)))
 
     def write_mask(self, path: StrPath) -> None:
         """The mask as a palette PNG, the size of the photo."""
@@ -44,25 +45,33 @@ class ParsedFace:
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait(ParsedFace):
-    """A fitted face. It never changes: every edit starts from here, so errors cannot pile up."""
+class Fit:
+    """A face's latent. Plain arrays, so that it outlives any one Editor or device."""
 
-    latent: Tensor = field(repr=False)  # 1×18×512
-    style: Tensor = field(repr=False)  # 1×512
-    decoded: Tensor = field(repr=False)  # the style and mask decoded: edits are steps from this
-    sketch: Sketch = field(repr=False)
-    render: Sketch = field(repr=False)
-    hair: Hair | None = field(repr=False)
-    weights: str = field(repr=False)  # the fingerprint of the weights that made it
+    latent: np.ndarray = field(repr=False)  # 18×512
+    w: np.ndarray = field(repr=False)  # the point near W that stands for it
+    generator: str | None  # the one that it was fitted to; None for the encoder's first guess
+    weights: str  # the fingerprint of the trained weights at the time
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait(ParsedFace):
+    """A face ready to edit. Every edit starts from here, so errors cannot pile up."""
+
+    fit: Fit
 
     @property
     def look(self) -> Look:
         """This face's style, for an Edit of another."""
-        return Look(flow_row(self.latent)[0].cpu().numpy(), self.mask)
+        return Look(self.fit.w, self.mask)
+
+    def take_fit(self, fit: Fit) -> None:
+        """The one change that a portrait sees: a guess, or another generator's fit, gives way."""
+        object.__setattr__(self, "fit", fit)
 
 
 def parse_face(
-    models: CompactModels,
+    models: ModelSet,
     photo: Photo,
     face: Face,
     number: int = 1,
@@ -75,23 +84,15 @@ def parse_face(
     return ParsedFace(photo, face, number, count, crop, checked_mask(mask))
 
 
-def encoded(models: CompactModels, latent: Tensor, mask: np.ndarray) -> tuple[Tensor, Tensor]:
-    """A latent's style under a mask, and that style decoded again."""
-    code = models.embed(mask)
-    style = models.flow.encode(flow_row(latent), code)
-    return style, models.flow.decode(style, code)
+def fit_of(models: ModelSet, latent: Tensor, finished: bool = True) -> Fit:
+    rows, w = (x[0].contiguous().cpu().numpy() for x in (latent, models.stack.flow_row(latent)))
+    return Fit(rows, w, models.stack.identity if finished else None, models.fingerprint)
 
 
-def make_portrait(models: CompactModels, parsed: ParsedFace, latent: Tensor) -> Portrait:
-    latent = latent.contiguous()  # as a saved one is, so that both give the same pixels
-    style, decoded = encoded(models, latent, parsed.mask)
-    return Portrait(
-        **vars(parsed),
-        latent=latent,
-        style=style,
-        decoded=decoded,
-        sketch=models.sketch(latent),
-        render=models.synthesise(latent),
-        hair=find_hair(models, parsed.photo.pixels, parsed.face, parsed.mask),
-        weights=models.fingerprint,
-    )
+def make_portrait(models: ModelSet, parsed: ParsedFace, latent: Tensor | None = None) -> Portrait:
+    """With no latent, the encoder's guess stands in until a final render fits the face."""
+    if latent is None:
+        fit = fit_of(models, models.stack.guess(models.picture(resized(parsed.crop, 256))), False)
+    else:
+        fit = fit_of(models, latent)
+    return Portrait(**vars(parsed.alone()), fit=fit)

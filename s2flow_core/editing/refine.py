@@ -1,46 +1,39 @@
 """Polishing the flow's edit with a few steps on the losses that trained it."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..models.compact import CompactModels
+from ..models.model_set import ModelSet
 from ..nets.layers import one_hot, resize
 from ..nets.readout import LABEL_SIDE
-from .descend import descend
+from .descend import Descent, descend
 from .objective import EditObjective
-
-_STEPS = 14
 
 
 def refine(
-    models: CompactModels,
+    models: ModelSet,
     latent: Tensor,
     unedited: Tensor,
     before: np.ndarray,
     after: np.ndarray,
-    on_step: Callable[[float], None],
-) -> Tensor:
+) -> Descent:
     """`unedited` is the picture to stay like, away from the strokes."""
     objective = EditObjective(models.tensor(before), models.tensor(after), unedited)
 
     def loss_of(latent: Tensor) -> Tensor:
         return torch.stack(list(objective(models.sketch(latent)).values())).sum()
 
-    return descend(
-        models.generator, latent, loss_of, steps=_STEPS, rate=0.05, stiffness=1.0, on_step=on_step
-    )
+    steps = models.stack.refining_steps
+    return descend(models.generator, latent, loss_of, steps=steps, rate=0.06, stiffness=1.0)
 
 
 def refine_layout(
-    models: CompactModels,
+    models: ModelSet,
     latent: Tensor,
     mask: np.ndarray,
-    on_step: Callable[[float], None] = lambda done: None,
-) -> Tensor:
+) -> Descent:
     """Brings a new face closer to the whole mask that it was drawn for."""
     labels = resize(one_hot(models.tensor(mask)), LABEL_SIDE)
     weight = labels.mean(dim=(0, 2, 3)).clamp(min=1e-3) ** -0.5  # small parts count for more
@@ -48,6 +41,5 @@ def refine_layout(
     def loss_of(latent: Tensor) -> Tensor:
         return F.cross_entropy(models.sketch(latent).logits, labels, weight / weight.mean())
 
-    return descend(
-        models.generator, latent, loss_of, steps=_STEPS, rate=0.05, stiffness=0.3, on_step=on_step
-    )
+    steps = models.stack.refining_steps
+    return descend(models.generator, latent, loss_of, steps=steps, rate=0.06, stiffness=0.3)

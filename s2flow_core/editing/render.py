@@ -7,23 +7,31 @@ import numpy as np
 from torch import Tensor
 
 from ..labels import CROP_SIDE, MASK_SIDE, Label
-from ..models.compact import CompactModels, pixels_of
-from ..nets.layers import labels_of
-from ..nets.mobile_stylegan import as_rows
-from ..nets.readout import PICTURE_SIDE, Sketch
+from ..models.outside import Progress
+from ..nets.flow import EDITING_SOLVER_STEPS
+from ..nets.latent import as_rows
 from ..nets.sliders import TRAITS
-from .carry import FIELD_SIDE, View, carry, replace_head
+from ..nets.steps import FIRST_ROWS
+from .bend import bend, outlined_strokes, unbendable
+from .carry import View, carry, replace_head
 from .change import Change
-from .dye import colour_step, dye
+from .descend import Descent
+from .drawing import Drawing
+from .dye import colour_step, dye, wants_dye
 from .edit import Edit, Look
-from .fields import mean_lab, resized, to_float
+from .fields import field_labels, grown, mean_lab, resized
+from .gaze import glance, glance_in, with_eyes_put_back
 from .interpret import interpret
 from .locks import restore_locked
-from .portrait import Portrait
 from .refine import refine, refine_layout
+from .restyling import Restyling
+from .subject import Subject
+from .texture import Texture
+from .trim import cuts_hair_at_the_edge, kept_off_the_edge, trim
 
 PREVIEW_SIDE = 512
-_PREVIEW_HAIR_SIDE = 448
+_PREVIEW_HAIR_SIDE = 320
+_SECOND_BEND = 0.7  # of what the parser then sees amiss; all of it would make a caricature
 
 
 @dataclass
@@ -34,107 +42,137 @@ class Rendering:
 
 
 class Renderer:
-    """Renders one edit once. `refined` is an earlier render's refined latent, to use again."""
+    """Renders one edit once."""
 
-    def __init__(
-        self,
-        models: CompactModels,
-        portrait: Portrait,
-        edit: Edit,
-        final: bool,
-        refined: Tensor | None,
-        on_step: Callable[[float], None],
-    ) -> None:
-        self._models, self._portrait, self._edit = models, portrait, edit
-        self._final, self._on_step = final, on_step
-        self._mask = interpret(edit.painted_over(portrait.mask), portrait.mask)
+    def __init__(self, subject: Subject, edit: Edit, final: bool, progress: Progress) -> None:
+        self._subject, self._models, self._edit = subject, subject.models, edit
+        self._final, self._progress = final, progress
+        meant = interpret(edit.painted_over(subject.mask), subject.mask)
+        self._glance = glance_in(subject.mask, meant)
+        meant = with_eyes_put_back(subject.mask, meant) if self._glance else meant
+        self._mask = kept_off_the_edge(subject.parsed, subject.mask, meant)
         self._traits = np.array([edit.style.get(name, 0) for name in TRAITS], np.float32)
-        self._draw = models.synthesise if final else models.sketch
-        self._side = CROP_SIDE if final else PICTURE_SIDE
-        self._original = resized(portrait.crop, CROP_SIDE if final else PREVIEW_SIDE)
-        self._result = Rendering(self._original, refined=refined)
+        self._original = resized(subject.parsed.crop, CROP_SIDE if final else PREVIEW_SIDE)
+        self._result = Rendering(self._original)
+        self._on_draft: Callable[[np.ndarray], None] | None = None
 
-    def run(self) -> Rendering:
-        self._on_step(0)
+    def run(
+        self, refined: Tensor | None = None, on_draft: Callable[[np.ndarray], None] | None = None
+    ) -> Rendering:
+        """`refined` is an earlier render's latent. `on_draft` gets a preview from half way."""
+        self._progress("Rendering", 0)
         edit, result = self._edit, self._result
+        result.refined, self._on_draft = refined, on_draft
         if edit.strength and edit.look:
             self._as_another(edit.look)
         elif edit.strength:
             self._as_themselves()
+        if edit.strength and self._glance:
+            self._add(glance(self._subject.parsed.face, self._mask, edit.strength * self._glance))
         result.crop = restore_locked(result.crop, self._original, edit.locked)
         return result
 
     def _as_themselves(self) -> None:
-        models, portrait, traits, mask = self._models, self._portrait, self._traits, self._mask
-        strength, hair = self._edit.strength, portrait.hair
-        hair_step = strength * colour_step(hair.mean if hair else None, self._edit.style)
+        subject, edit = self._subject, self._edit
+        drawn, restyling = unbendable(subject.mask, self._mask), Restyling.of(edit)
+        repainted = not np.array_equal(drawn, subject.mask)
+        # A preview has time for one drawing. New hair needs its colour, but a restyled face not.
+        before, hair_step = self._dye(drawing=self._final or repainted or not restyling)
+        cut = cuts_hair_at_the_edge(subject.mask, self._mask) and subject.hair
+        if cut and (change := trim(subject.parsed, cut, subject.mask, self._mask)):
+            self._add(self._eased(change))
 
-        def latent_for(traits: np.ndarray, mask: np.ndarray) -> Tensor:
-            # A fitted latent's rows differ. The flow moves one row, and the rest go with it.
-            step = self._decode(portrait.style, traits, hair_step, mask) - portrait.decoded
-            return portrait.latent + step[:, None]
+        def polish() -> Descent:
+            unedited = Drawing(self._models, self._moved(hair_step)) if restyling else before
+            return refine(self._models, rough, unedited.sketch.picture, subject.mask, drawn)
 
-        start, before = portrait.latent, portrait.render if self._final else portrait.sketch
-        if hair and hair_step.any():
-            start = latent_for(0 * traits, portrait.mask)
-            dyed = self._draw(start)
-            self._on_step(0)
-            old, new = (_view(sketch, min(self._side, MASK_SIDE)) for sketch in (before, dyed))
-            side = len(hair.matte) if self._final else _PREVIEW_HAIR_SIDE
-            self._add(dye(hair, hair_step, old, new, side))
-            before = dyed
+        if repainted or restyling:
+            rough = self._moved(hair_step, self._models.embed(drawn) if repainted else None)
+            after = self._after(before.latent, self._refined(rough, polish if repainted else None))
+            texture = subject.texture if self._final else Texture()
+            views = self._photo(), self._view(before), after
+            self._add(self._eased(carry(subject.parsed, *views, drawn, restyling, texture)))
+        self._bend(drawn)
 
-        repainted = not np.array_equal(mask, portrait.mask)
-        if repainted or traits.any():
-            latent = latent_for(traits, mask)
-            if repainted:
+    def _dye(self, drawing: bool) -> tuple[Drawing, np.ndarray]:
+        """Colours the hair. Returns the render of the result, and the step that it has taken."""
+        subject, edit, before = self._subject, self._edit, self._subject.drawing
+        hair = subject.hair if wants_dye(edit.style) else None
+        step = edit.strength * colour_step(hair.mean if hair else None, edit.style)
+        if not (hair and step.any()):
+            return before, step
+        dyed = Drawing(self._models, self._moved(step, restyled=False)) if drawing else before
+        side = len(hair.matte) if self._final else _PREVIEW_HAIR_SIDE
+        self._add(dye(hair, step, self._view(before), self._view(dyed), side))
+        return dyed, step * drawing
 
-                def polish() -> Tensor:
-                    unedited = models.sketch(latent_for(traits, portrait.mask)).picture
-                    return refine(models, latent, unedited, portrait.mask, mask, self._on_step)
+    def _bend(self, shown: np.ndarray) -> None:
+        face, mask = self._subject.parsed.face, self._mask
+        strokes = outlined_strokes(self._subject.mask, mask)
+        if change := bend(face, shown, mask, strokes):
+            self._add(change.times(self._edit.strength))
+        if self._final and self._edit.strength == 1 and strokes.any():
+            seen = self._models.parse(resized(self._result.crop, MASK_SIDE))
+            if change := bend(face, np.where(grown(strokes, 8), seen, mask), mask, strokes):
+                self._add(change.times(_SECOND_BEND))
 
-                latent = self._refined(latent, polish)
-            views = self._photo(), _view(before, self._side), self._after(start, latent)
-            self._add(self._eased(carry(portrait, *views, _field_labels(mask), strength * traits)))
+    def _moved(
+        self, hair_step: np.ndarray, code: Tensor | None = None, restyled: bool = True
+    ) -> Tensor:
+        """A fitted latent's rows differ. The flow moves one row, and the rest go with it."""
+        subject = self._subject
+        code = subject.code if code is None else code
+        step = self._decode(subject.style, hair_step, code, restyled) - subject.decoded
+        return subject.drawing.latent + step
 
     def _as_another(self, look: Look) -> None:
         models, mask = self._models, self._mask
         w = models.tensor(look.w)
         style = models.flow.encode(w, models.embed(look.mask))
-        hair = _field_labels(look.mask) == Label.HAIR
-        colour = (
-            mean_lab(pixels_of(models.sketch(as_rows(w)).picture), hair) if hair.any() else None
-        )
-        rough = as_rows(
-            self._decode(style, self._traits, colour_step(colour, self._edit.style), mask)
-        )
-        latent = self._refined(rough, lambda: refine_layout(models, rough, mask, self._on_step))
-        after = self._after(self._portrait.latent, latent)
-        self._add(self._eased(replace_head(self._portrait, self._photo(), after)))
+        hair, colour = field_labels(look.mask) == Label.HAIR, None
+        if hair.any() and wants_dye(self._edit.style):
+            colour = mean_lab(Drawing(models, as_rows(w)).small, hair)
+        hair_step = colour_step(colour, self._edit.style)
+        rough = self._decode(style, hair_step, models.embed(mask))
+        latent = self._refined(rough, lambda: refine_layout(models, rough, mask))
+        after = self._after(self._subject.drawing.latent, latent)
+        self._add(self._eased(replace_head(self._subject.parsed, self._photo(), after)))
 
     def _decode(
-        self, style: Tensor, traits: np.ndarray, hair_step: np.ndarray, mask: np.ndarray
+        self, style: Tensor, hair_step: np.ndarray, code: Tensor, restyled: bool = True
     ) -> Tensor:
-        models = self._models
-        shift = models.sliders(models.tensor(traits), models.tensor(hair_step))
-        return models.flow.decode(style + shift, models.embed(mask))
+        """A latent, 1×18×512."""
+        models, edit = self._models, self._edit
+        shift = models.sliders(models.tensor(restyled * self._traits), models.tensor(hair_step))
+        latent = as_rows(models.flow.decode(style + shift, code, EDITING_SOLVER_STEPS))
+        if restyled:
+            latent = latent + models.steps([edit.style.get(name, 0) for name in FIRST_ROWS])
+            for slider, value in edit.custom.items():
+                latent += value * latent.new_tensor(slider.step)
+        return latent
 
-    def _refined(self, rough: Tensor, polish: Callable[[], Tensor]) -> Tensor:
-        if not self._final:
-            return rough
-        if self._result.refined is None:
-            self._result.refined = polish()
-        return self._result.refined
+    def _refined(self, latent: Tensor, polish: Callable[[], Descent] | None) -> Tensor:
+        if self._result.refined is None and self._final and polish:
+            on_draft = self._on_draft
+            for done, latent in polish():
+                self._progress("Rendering", done)
+                if on_draft and done >= 0.5:
+                    draft = Renderer(self._subject, self._edit, False, lambda *_: None)
+                    on_draft(draft.run(latent).crop)
+                    on_draft = None
+            self._result.refined = latent
+        return latent if self._result.refined is None else self._result.refined
+
+    def _view(self, drawing: Drawing) -> View:
+        return View(drawing.full if self._final else drawing.small, drawing.labels)
 
     def _photo(self) -> View:
-        picture = to_float(resized(self._result.crop, self._side))
-        return View(picture, _field_labels(self._portrait.mask))
+        return View(self._result.crop, field_labels(self._subject.mask))
 
     def _after(self, start: Tensor, latent: Tensor) -> View:
         """Strength is part of the way there in the latent: half a smile, not a smile half seen."""
-        self._on_step(1)
-        view = _view(self._draw(start.lerp(latent, self._edit.strength)), self._side)
-        self._on_step(1)
+        view = self._view(Drawing(self._models, start.lerp(latent, self._edit.strength)))
+        self._progress("Rendering", 1)
         return view
 
     def _eased(self, change: Change) -> Change:
@@ -143,13 +181,4 @@ class Renderer:
 
     def _add(self, change: Change) -> None:
         self._result.changes.append(change)
-        self._result.crop = change.onto_crop(self._result.crop, self._portrait.face)
-
-
-def _view(sketch: Sketch, side: int) -> View:
-    labels = labels_of(sketch.logits, FIELD_SIDE)[0].cpu().numpy()
-    return View(to_float(resized(pixels_of(sketch.picture), side)), labels)
-
-
-def _field_labels(mask: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(mask[:: MASK_SIDE // FIELD_SIDE, :: MASK_SIDE // FIELD_SIDE])
+        self._result.crop = change.onto_crop(self._result.crop, self._subject.parsed.face)

@@ -2,45 +2,64 @@
 
 import weakref
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ..models.compact import CompactModels
-from .dye import wants_dye
+from ..models.model_set import ModelSet
+from ..models.outside import Progress
+from .descend import Descent
+from .drawing import Drawing
 from .edit import Edit
-from .hair import find_hair
-from .portrait import Portrait, encoded
+from .invert import invert
+from .portrait import Portrait, fit_of, make_portrait
 from .render import Renderer, Rendering
+from .subject import Subject
+
+
+@dataclass
+class _Known:
+    subject: Subject
+    fitted: bool
+    fitting: Descent | None = None  # it pauses for previews, and goes on afterwards
+    corrected: Subject | None = None
+    last_final: tuple[Edit, Rendering] | None = None
 
 
 class Renderings:
     """What it remembers goes when its portrait or edit does."""
 
-    def __init__(self, models: CompactModels) -> None:
+    def __init__(self, models: ModelSet) -> None:
         self._models = models
-        self._finals: WeakKeyDictionary[Portrait, tuple[Edit, Rendering]] = WeakKeyDictionary()
-        self._corrected: WeakKeyDictionary[Portrait, Portrait] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[Portrait, _Known] = WeakKeyDictionary()
         self._refined: WeakKeyDictionary[Edit, tuple[weakref.ref[Portrait], Tensor]] = (
             WeakKeyDictionary()
         )
 
     @torch.no_grad()
     def get(
-        self, portrait: Portrait, edit: Edit, final: bool, on_step: Callable[[float], None]
+        self,
+        portrait: Portrait,
+        edit: Edit,
+        final: bool,
+        progress: Progress,
+        on_draft: Callable[[np.ndarray], None] | None = None,
     ) -> Rendering:
-        last_edit, last = self._finals.get(portrait, (None, None))
-        if final and last and last_edit is edit:
-            return last
+        if final:
+            self.finish_fit(portrait, progress)
+        known = self._about(portrait)
+        if final and known.last_final and known.last_final[0] is edit:
+            return known.last_final[1]
         owner, refined = self._refined.get(edit, (None, None))
         refined = refined if owner and owner() is portrait else None
-        start = self._as_corrected(portrait, edit)
-        rendering = Renderer(self._models, start, edit, final, refined, on_step).run()
+        rendering = Renderer(_as_corrected(known, edit), edit, final, progress).run(
+            refined, on_draft
+        )
         if final:
-            self._finals[portrait] = edit, rendering
+            known.last_final = edit, rendering
             if rendering.refined is not None:
                 self.remember(portrait, edit, rendering.refined)
         return rendering
@@ -48,18 +67,47 @@ class Renderings:
     def remember(self, portrait: Portrait, edit: Edit, refined: Tensor) -> None:
         self._refined[edit] = weakref.ref(portrait), refined
 
-    def _as_corrected(self, portrait: Portrait, edit: Edit) -> Portrait:
-        mask = edit.corrected
-        if mask is None:
-            return portrait
-        known = self._corrected.get(portrait)
-        if known is None or not np.array_equal(known.mask, mask):
-            style, decoded = encoded(self._models, portrait.latent, mask)
-            known = replace(portrait, mask=mask, style=style, decoded=decoded, hair=None)
-        if known.hair is None and wants_dye(edit.style):  # too slow to do for every stroke
-            hair = find_hair(
-                self._models, portrait.photo.pixels, portrait.face, mask, mask != portrait.mask
-            )
-            known = replace(known, hair=hair)
-        self._corrected[portrait] = known
-        return known
+    @torch.no_grad()
+    def finish_fit(self, portrait: Portrait, progress: Progress) -> None:
+        known, models = self._about(portrait), self._models
+        if known.fitted:
+            return
+        parsed, guess = known.subject.parsed, known.subject.drawing.latent
+        # A descent that failed cannot go on, so only one that `progress` stopped is kept.
+        fitting = known.fitting or invert(models, parsed.crop, parsed.mask, guess)
+        known.fitting, latent = None, guess
+        for done, latent in fitting:  # noqa: B007
+            if done < 1:
+                known.fitting = fitting
+                progress("Fitting the face", done)
+                known.fitting = None
+        portrait.take_fit(fit_of(models, latent))
+        del self._known[portrait]
+
+    @torch.no_grad()
+    def prepare(self, portrait: Portrait, progress: Progress) -> None:
+        """Does ahead of time what the first stroke or slider would wait for."""
+        self.finish_fit(portrait, progress)
+        subject = self._about(portrait).subject
+        for part in ("decoded", "hair", "texture"):
+            progress("Fitting the face", 1)
+            getattr(subject, part)
+
+    def _about(self, portrait: Portrait) -> _Known:
+        if portrait not in self._known:
+            models, fit = self._models, portrait.fit
+            parsed = portrait.alone()  # a reference to the portrait would keep it alive
+            fitted = fit.generator == models.stack.identity
+            if not fitted:  # even a guess may be another generator's
+                fit = make_portrait(models, parsed).fit
+            drawing = Drawing(models, models.tensor(fit.latent))
+            self._known[portrait] = _Known(Subject(models, parsed, drawing, parsed.mask), fitted)
+        return self._known[portrait]
+
+
+def _as_corrected(known: _Known, edit: Edit) -> Subject:
+    if edit.corrected is None:
+        return known.subject
+    if known.corrected is None or not np.array_equal(known.corrected.mask, edit.corrected):
+        known.corrected = known.subject.corrected(edit.corrected)
+    return known.corrected

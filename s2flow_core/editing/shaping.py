@@ -39,6 +39,9 @@ def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
             (~ground).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
         )
         behind = mask[ground][nearest - 1]
+        # Clothes go on sideways and down, but do not climb up beside the head.
+        above = np.arange(len(mask))[:, None] < np.nonzero(ground)[0][nearest - 1] - 8
+        behind[above] = Label.BACKGROUND
     left, right = _cheeks(mask)
     forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
     face = cv2.ellipse(among(mask, FACE).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED)
@@ -74,14 +77,28 @@ def with_part_of(mask: np.ndarray, donor: np.ndarray, part: str) -> np.ndarray:
         raise EditError(f"That face shows no {part}.")
     if part == "hair":
         return _with_hairstyle(mask, donor)
+    if part in ("brows", "eyes") and all(
+        (m == s).any() for m in (mask, donor) for s in PARTS[part]
+    ):
+        placed = without(mask, own)
+        for side in PARTS[part]:  # one by one, since a turned head spaces them differently
+            placed = moved_onto(placed, donor, donor == side, _shift(donor == side, mask == side))
+        return placed
     anchors = (own, theirs)
     if part in ("glasses", "hat") or not own.any():
         anchors = (among(mask, EYES), among(donor, EYES))
-    matrix = np.eye(2, 3)
-    if all(anchor.any() for anchor in anchors):
-        here, there = (np.argwhere(anchor).mean(axis=0)[::-1] for anchor in anchors)
-        matrix[:, 2] = here - there
+    matrix = _shift(*anchors[::-1])
+    if part == "nose" and own.any():  # it hangs from between the eyes, however long it is
+        matrix[1, 2] = own.any(axis=1).argmax() - theirs.any(axis=1).argmax()
     return moved_onto(without(mask, own), donor, theirs, matrix)
+
+
+def _shift(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The 2×3 transform from one region's centre to another's, if both are there."""
+    matrix = np.eye(2, 3)
+    if start.any() and end.any():
+        matrix[:, 2] = (np.argwhere(end).mean(axis=0) - np.argwhere(start).mean(axis=0))[::-1]
+    return matrix
 
 
 def _with_hairstyle(mask: np.ndarray, donor: np.ndarray) -> np.ndarray:

@@ -1,84 +1,117 @@
-"""Measure the models. Each cell is a mean, with the number of cases in brackets."""
+"""Measure the editor's quality and speed."""
 
 import argparse
+import json
 import sys
-from collections import defaultdict
-from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
-from statistics import fmean
+
+import torch
+from tqdm import tqdm
 
 from ..editing.editor import Editor
 from ..errors import S2FlowError
+from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place
 from ..nets.flow import Flow
-from .generated import measure_flows
-from .metrics import Identity, Measurement
-from .parser import measure_parser
-from .photos import measure_photos
+from ..train.data import list_photos
+from .cases import Cases
+from .codes import measure_codes
+from .panel import Panel
+from .parser import measure_parsers
+from .quality import measure_cases
+from .report import Tables, markdown, quality_tables
+from .sheets import write_sheets
+from .showcase import write_showcase
+from .sliders import measure_sliders
+from .speed.benchmark import measure_speed
+
+
+def _rival(text: str) -> tuple[str, Path]:
+    name, _, folder = text.rpartition("=")
+    return name or folder, Path(folder)
 
 
 def _parse(argv: list[str] | None) -> argparse.Namespace:
-    shared = argparse.ArgumentParser(add_help=False)
-    shared.add_argument("--weights", type=Path, metavar="DIR")
-    shared.add_argument("--device")
-    shared.add_argument("--seed", type=int, default=2022)
+    shared, judged = (argparse.ArgumentParser(add_help=False) for _ in range(2))
+    add = shared.add_argument
+    add("--weights", type=Path, metavar="DIR")
+    add("--models", choices=MODEL_SETS, default="compact")
+    add("--device")
+    add("--seed", type=int, default=2022)
+    add("--out", type=Path, metavar="DIR", default=Path("evaluation"), help="for JSON and sheets")
+    add = judged.add_argument
+    add("--photos", type=Path, metavar="DIR", help="real photos to edit too")
+    add("--most-photos", type=int, metavar="N", help="only the first N of them, by name")
+    add("--identity", type=Path, metavar="FILE", help="ArcFace's IR-SE50, or an ONNX recogniser")
+    add("--inception", type=Path, metavar="FILE", help="the Inception weights of FID")
     parser = argparse.ArgumentParser(prog="python -m s2flow_core.evaluate", description=__doc__)
-    commands = parser.add_subparsers(dest="command", required=True)
-    add = commands.add_parser(
-        "flow", parents=[shared], help="the flow alone, on generated faces"
-    ).add_argument
-    add("--faces", type=int, default=200)
-    add(
-        "--baseline",
-        type=Path,
-        metavar="FILE",
-        help="such as a run's work/flow-gaussian.safetensors",
-    )
-    add = commands.add_parser(
-        "photos", parents=[shared], help="exported edits of real photos"
-    ).add_argument
-    add("photos", type=Path, nargs="+", metavar="PHOTO")
-    add("--identity", type=Path, metavar="FILE", help="an ONNX face recogniser for 112 px crops")
-    add("--sheets", type=Path, metavar="DIR", help="write each photo's edits side by side")
-    add = commands.add_parser(
-        "parser", parents=[shared], help="the parser, on labelled photos"
-    ).add_argument
+    command = parser.add_subparsers(dest="command", required=True).add_parser
+    add = command("quality", parents=[shared, judged], help="mask edits").add_argument
+    add("--faces", type=int, default=330, metavar="N", help="generated faces (default: 330)")
+    add("--rival", type=_rival, action="append", default=[], metavar="[NAME=]RUN",
+        help="a training run whose flow gets a row, such as one of --preset paper")  # fmt: skip
+    add = command("sliders", parents=[shared, judged], help="slider edits").add_argument
+    add("--faces", type=int, default=10, metavar="N", help="generated faces (default: 10)")
+    add = command("parser", parents=[shared], help="the parser and the judge").add_argument
     add("labelled", type=Path, metavar="DIR")
+    command("showcase", parents=[shared], help="pictures of the paper's other results")
+    add = command("codes", parents=[shared], help="the flow on real e4e codes").add_argument
+    add("folder", type=Path, metavar="DIR", help="w_plus.npy, and pictures from 0.jpg on")
+    add = command("speed", parents=[shared], help="times, beside the peer's").add_argument
+    add("--photo", type=Path, help="a portrait to scale to each size (default: a generated one)")
+    add("--rounds", type=int, default=7, metavar="N")
     return parser.parse_args(argv)
 
 
-def _measure(options: argparse.Namespace) -> Iterable[Measurement]:
-    editor = Editor(options.weights, options.device)
-    models = editor.models
+@torch.no_grad()
+def _measure(options: argparse.Namespace) -> Tables:
+    if options.command == "speed":
+        return measure_speed(options)
+    editor = Editor(options.weights, options.device, models=options.models)
+    device = editor.models.device
+    if options.command == "showcase":
+        return {"Pictures": [{"file": str(path)} for path in write_showcase(editor, options.out)]}
+    if options.command == "codes":
+        return {"e4e codes": measure_codes(editor.models, options.folder, options.seed)}
     if options.command == "parser":
-        return measure_parser(models, options.labelled)
-    if options.command == "photos":
-        identity = Identity(options.identity) if options.identity else None
-        return measure_photos(editor, options.photos, identity, options.sheets, options.seed)
-    flows = {"flow": models.flow}
-    if options.baseline:
-        flows["baseline"] = place(load_network(Flow, options.baseline), models.device)
-    return measure_flows(models, flows, options.faces, options.seed)
+        parsers = {"parser": editor.models.parse, "judge": Panel(device, options.weights).parse}
+        return {"Against annotators' masks": measure_parsers(parsers, options.labelled)}
 
-
-def _table(measurements: Iterable[Measurement]) -> str:
-    rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row, column, value in measurements:
-        rows[row][column].append(value)
-    columns = list(dict.fromkeys(column for cells in rows.values() for column in cells))
-    lines = [["", *columns], ["---"] * (len(columns) + 1)]
-    for row, cells in sorted(rows.items()):
-        means = (f"{fmean(cells[c]):.3f} ({len(cells[c])})" if cells[c] else "" for c in columns)
-        lines.append([row, *means])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    photos = list_photos(options.photos)[: options.most_photos] if options.photos else []
+    panel = Panel(device, options.weights, options.identity, options.inception)
+    named: Tables = {"Networks": [{"measure": k, "network": v} for k, v in panel.networks.items()]}
+    cases = Cases(editor, panel, options.seed, options.faces)
+    if options.command == "sliders":
+        portraits = chain(islice(cases.faces(), options.faces), cases.opened(photos))
+        bar = tqdm(portraits, "faces", options.faces + len(photos), disable=None)
+        return {"Sliders": measure_sliders(editor, panel, bar, options.out)} | named
+    rivals = {
+        name: place(load_network(Flow, folder / "flow.safetensors"), device)
+        for name, folder in options.rival
+    }
+    edits = tqdm(chain(cases.generated(options.faces), cases.real(photos)), "edits", disable=None)
+    results = list(measure_cases(editor, panel, edits, rivals))
+    write_sheets(results, options.out)
+    each = [
+        {"benchmark": r.benchmark, "edit": r.kind, "face": r.name, "groups": r.groups}
+        | {method: outcome.measures for method, outcome in r.outcomes.items()}
+        for r in results
+    ]
+    (options.out / "cases.json").write_text(json.dumps(each, indent=1))
+    return quality_tables(results) | named
 
 
 def main(argv: list[str] | None = None) -> int:
+    options = _parse(argv)
     try:
-        print(_table(_measure(_parse(argv))))
-    except S2FlowError as error:
+        options.out.mkdir(parents=True, exist_ok=True)
+        tables = _measure(options)
+        (options.out / f"{options.command}.json").write_text(json.dumps(tables, indent=1))
+    except (S2FlowError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+    print(markdown(tables))
     return 0
 
 

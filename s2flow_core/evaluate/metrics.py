@@ -1,33 +1,49 @@
-"""The measures of an edit."""
+"""The measures of an edit that need no network."""
 
-from pathlib import Path
-
-import cv2
 import numpy as np
 
-from ..editing.fields import resized
-
-Measurement = tuple[str, str, float]  # a table's row, its column, and one case's value
-
-
-def following(before: np.ndarray, painted: np.ndarray, seen: np.ndarray) -> float:
-    """The share of repainted pixels that the parser reads as the painted label."""
-    repainted = before != painted
-    return float((seen[repainted] == painted[repainted]).mean())
+from ..editing.fields import grown, mean_lab
+from ..labels import LABEL_COUNT, Label
 
 
-class Identity:
-    """A face recogniser in ONNX that takes 112 px RGB in [-1, 1]."""
+def confusion_of(truth: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    pairs = truth.ravel().astype(np.intp) * LABEL_COUNT + seen.ravel()
+    return np.bincount(pairs, minlength=LABEL_COUNT**2).reshape(LABEL_COUNT, LABEL_COUNT)
 
-    def __init__(self, model: Path) -> None:
-        self._network = cv2.dnn.readNetFromONNX(str(model))
 
-    def similarity(self, first: np.ndarray, second: np.ndarray) -> float:
-        """The cosine between two aligned crops."""
-        return float(self._embed(first) @ self._embed(second))
+def overlaps(confusion: np.ndarray) -> dict[Label, float]:
+    """The IoU of each label that occurs."""
+    agreed = confusion.diagonal()
+    union = confusion.sum(axis=0) + confusion.sum(axis=1) - agreed
+    return {label: float(agreed[label] / union[label]) for label in Label if union[label]}
 
-    def _embed(self, crop: np.ndarray) -> np.ndarray:
-        face = resized(resized(crop, 256)[35:223, 32:220], 112)
-        self._network.setInput((face.transpose(2, 0, 1)[None] / 127.5 - 1).astype(np.float32))
-        embedding = self._network.forward().ravel()
-        return embedding / np.linalg.norm(embedding)
+
+def mean_iou(confusion: np.ndarray) -> float:
+    return float(np.mean([*overlaps(confusion).values()]))
+
+
+def accuracy(confusion: np.ndarray) -> float:
+    return float(confusion.trace() / confusion.sum())
+
+
+def frechet(first: np.ndarray, second: np.ndarray) -> float:
+    """Between Gaussians fitted to two sets of N×D features."""
+    a, b = (
+        (x - x.mean(axis=0)).astype(np.float64) / np.sqrt(max(1, len(x) - 1))
+        for x in (first, second)
+    )
+    # The trace of the covariances' product's root is the sum of these singular values.
+    shared = np.linalg.svd(a @ b.T, compute_uv=False).sum()
+    apart = np.square(first.mean(axis=0) - second.mean(axis=0)).sum()
+    return max(0.0, float(apart + np.square(a).sum() + np.square(b).sum() - 2 * shared))
+
+
+def skin_lab(pixels: np.ndarray, *masks: np.ndarray) -> np.ndarray:
+    """The colour of what all the masks call skin."""
+    return mean_lab(pixels, grown(np.all(np.array(masks) == Label.SKIN, axis=0), -3) > 0)
+
+
+def skin_tone(lab: np.ndarray) -> str:
+    """By the individual typology angle, which light and make-up sway too."""
+    angle = np.degrees(np.arctan2(lab[0] - 50, max(lab[2], 1)))
+    return "light" if angle > 41 else "medium" if angle > 10 else "dark"

@@ -1,26 +1,26 @@
-"""The parser against masks that people drew."""
+"""Parsers against masks that people drew."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from ..labels import LABEL_COUNT, Label
-from ..models.compact import CompactModels
 from ..train.data import read_labelled
-from .metrics import Measurement
+from .metrics import accuracy, confusion_of, mean_iou, overlaps
+from .report import Row
 
 
 @torch.no_grad()
-def measure_parser(models: CompactModels, folder: Path) -> Iterator[Measurement]:
-    confusion = np.zeros((LABEL_COUNT, LABEL_COUNT))
-    for photo, mask in zip(*read_labelled(folder), strict=True):
-        np.add.at(confusion, (mask.numpy(), models.parse(photo.numpy())), 1)
-    agreed = confusion.diagonal()
-    union = confusion.sum(axis=0) + confusion.sum(axis=1) - agreed
-    for label in Label:
-        if union[label]:
-            yield label.name.lower(), "IoU", agreed[label] / union[label]
-            yield "all", "IoU", agreed[label] / union[label]
-    yield "all", "accuracy", agreed.sum() / confusion.sum()
+def measure_parsers(
+    parsers: Mapping[str, Callable[[np.ndarray], np.ndarray]], folder: Path
+) -> list[Row]:
+    rows: dict[str, Row] = {}
+    pairs = list(zip(*(data.numpy() for data in read_labelled(folder)), strict=True))
+    for name, parse in parsers.items():
+        confusion = np.sum([confusion_of(mask, parse(photo)) for photo, mask in pairs], axis=0)
+        figures = {"mIoU": mean_iou(confusion), "accuracy": accuracy(confusion)}
+        figures |= {label.name.lower(): iou for label, iou in overlaps(confusion).items()}
+        for measure, value in figures.items():
+            rows.setdefault(measure, {"measure": measure})[name] = value
+    return list(rows.values())

@@ -9,9 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..nets.mobile_stylegan import LATENT_SIZE, WIDTHS, MobileStyleGAN
-
-_STATISTICS_SAMPLES = 50_000
+from ..nets.latent import LATENT_SIZE
+from ..nets.mobile_stylegan import WIDTHS, MobileStyleGAN
 
 
 def convert_release(wheel: Path) -> MobileStyleGAN:
@@ -25,7 +24,7 @@ def convert_release(wheel: Path) -> MobileStyleGAN:
     for key, values in _synthesis_state(synthesis).items():
         parameter = generator.get_parameter(key)
         parameter.copy_(values.reshape(parameter.shape))
-    _measure_w(generator)
+    generator.measure_w()
     return generator
 
 
@@ -84,15 +83,3 @@ def _band_order(channels: int) -> Tensor:
     quarter = channels // 4
     details = torch.arange(quarter, channels).view(quarter, 3).T.flatten()
     return torch.cat([torch.arange(quarter), details])
-
-
-def _measure_w(generator: MobileStyleGAN) -> None:
-    """The release stores no mean. Trained weights rely on these axes: never change the recipe."""
-    z = np.random.RandomState(0).standard_normal((_STATISTICS_SAMPLES, LATENT_SIZE))
-    w = generator.map(torch.from_numpy(z).float()).double()
-    variances, axes = torch.linalg.eigh(w.T.cov())
-    generator.mean_w.copy_(w.mean(dim=0))
-    # An axis's sign is arbitrary, and differs between linear algebra libraries.
-    signs = axes.gather(0, axes.abs().argmax(dim=0, keepdim=True)).sign()
-    generator.axes.copy_((axes * signs).T.flip(0))
-    generator.deviations.copy_(variances.sqrt().flip(0))

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import platformdirs
+from tqdm import tqdm
 
 from ..atomic import replacing, scratch_in
 from ..errors import ModelError, reason_for
@@ -47,7 +48,7 @@ class Outside:
     terms: str
     file: str
     size: int
-    sha256: str
+    sha256: str | None  # None for a user's own version, which conversion checks instead
     download: Callable[[Path, Received], None]
     convert: Callable[[Path, Path], None] | None = None
     converted: str = ""
@@ -61,7 +62,7 @@ class Outside:
         """The file that would be used, and how it stands. No network is used."""
         own, state = self._in(folder), self._state_of_cache()
         if own and not (self.convert and state == "ready"):
-            return "ready" if _sha256(own) == self.sha256 else "damaged", own
+            return "ready" if self._matches(own) else "damaged", own
         return state, self.cached
 
     def path(self, folder: Path | None, progress: Progress = no_progress) -> Path:
@@ -77,7 +78,7 @@ class Outside:
             cache_folder().mkdir(parents=True, exist_ok=True)
             with scratch_in(cache_folder()) as scratch:
                 scratch.mkdir()
-                source = self._verified(self._in(folder) or self._downloaded(scratch, progress))
+                source = self.published(folder, scratch, progress)
                 with replacing(self.cached) as kept:
                     (self.convert or shutil.copyfile)(source, kept)
                     if self.convert:
@@ -88,6 +89,10 @@ class Outside:
                 f"Cannot keep the {self.name} in {cache_folder()}: {reason_for(error)}."
             ) from error
         return self.cached
+
+    def published(self, folder: Path | None, scratch: Path, progress: Progress) -> Path:
+        """The file as its makers publish it: the user's copy, or one downloaded into `scratch`."""
+        return self._verified(self._in(folder) or self._downloaded(scratch, progress))
 
     @property
     def _record(self) -> Path:
@@ -105,7 +110,9 @@ class Outside:
         return "ready" if _sha256(self.cached) == expected else "damaged"
 
     def _downloaded(self, scratch: Path, progress: Progress) -> Path:
-        report = partial(progress, f"Downloading the {self.name} ({self.size / 1e6:.3g} MB)")
+        report = partial(
+            progress, f"Downloading the {self.name} ({tqdm.format_sizeof(self.size)}B)"
+        )
         try:
             self.download(scratch, lambda received: report(received / self.size))
         except ConnectionError as error:
@@ -116,8 +123,11 @@ class Outside:
         report(1.0)
         return scratch / self.file
 
+    def _matches(self, path: Path) -> bool:
+        return self.sha256 is None or _sha256(path) == self.sha256
+
     def _verified(self, path: Path) -> Path:
-        if _sha256(path) != self.sha256:
+        if not self._matches(path):
             raise ModelError(
                 f"{path} is damaged or is not the published file: its SHA-256 differs."
             )
@@ -137,6 +147,13 @@ def _convert_generator(wheel: Path, target: Path) -> None:
     from .weight_files import save_network
 
     save_network(convert_release(wheel), target, compact=False)
+
+
+def _convert_stylegan2(checkpoint: Path, target: Path) -> None:
+    from .e4e_release import convert_checkpoint
+    from .weight_files import save_network
+
+    save_network(convert_checkpoint(checkpoint), target, compact=False)
 
 
 GENERATOR_WHEEL = "random_face-2021.7.21.1-py3-none-any.whl"
@@ -164,7 +181,23 @@ DETECTOR = Outside(
         DETECTOR_FILE,
     ),
 )
-OUTSIDE = {model.name: model for model in (GENERATOR, DETECTOR)}
+STYLEGAN2 = Outside(
+    "stylegan2",
+    "non-commercial",
+    "e4e_ffhq_encode.pt",
+    1_201_649_680,
+    "2ace1d9a8c05c10a399bcd500b8dda118f759ff1aac89dbdab7435f2136a0999",
+    partial(
+        from_hub,
+        "AIRI-Institute/HairFastGAN",
+        "47855f8ea72b02294649385211a1ae1fd7dcb58e",
+        "pretrained_models/encoder4editing/e4e_ffhq_encode.pt",
+    ),
+    _convert_stylegan2,
+    "stylegan2-e4e-1.safetensors",
+    by_default=False,
+)
+OUTSIDE = {model.name: model for model in (GENERATOR, DETECTOR, STYLEGAN2)}
 
 
 def load_generator(folder: Path | None, progress: Progress = no_progress) -> MobileStyleGAN:

@@ -26,14 +26,14 @@ def _tower(widths: tuple[int, ...], outputs: int) -> nn.Sequential:
 class Embedder(nn.Module):
     """Sees the features at full resolution, to hold a lip's outline, and the head at a quarter."""
 
-    def __init__(self) -> None:
+    def __init__(self, code_size: int) -> None:
         super().__init__()
         self.features = _tower((32, 64, 96, 96), 32)
         self.head = _tower((48, 64, 96), 24)
-        self.to_code = nn.Linear((32 + 24) * 8 * 8, CODE_SIZE)
+        self.to_code = nn.Linear((32 + 24) * 8 * 8, code_size)
 
     def forward(self, masks: Tensor) -> Tensor:
-        """N×256×256 labels to N×320."""
+        """N×256×256 labels to N codes."""
         features = self.features(one_hot(masks[_FEATURE_BOX]))
         head = self.head(resize(one_hot(masks[:, ::2, ::2]), 64))
         with torch.autocast(masks.device.type, enabled=False):

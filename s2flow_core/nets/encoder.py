@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .latent import LATENT_SIZE, ROWS, SHAPE_ROWS
 from .layers import conv_block
-from .mobile_stylegan import LATENT_SIZE, ROWS, SHAPE_ROWS
 from .resnet import ResNetTrunk
 
 ENCODER_SIDE = 256

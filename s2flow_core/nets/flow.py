@@ -4,27 +4,30 @@ encode:  w → conditional Gaussian → integrate the field from 0 to 1 → styl
 decode:  the same backwards, under another mask's code
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torchdiffeq import odeint
 
 from .embedder import CODE_SIZE, Embedder
-from .mobile_stylegan import LATENT_SIZE
+from .latent import LATENT_SIZE
 
 Velocity = Callable[[Tensor, Tensor], Tensor]
 
+HIDDEN_LAYERS = 2
 SOLVER_STEPS = 8  # the field is smooth, so fixed Runge-Kutta steps invert it
+EDITING_SOLVER_STEPS = 2  # as in training; an edit is a difference, in which the errors cancel
 
 
 class ConcatSquash(nn.Module):
     """A linear layer, gated and shifted by time and the mask's code."""
 
-    def __init__(self) -> None:
+    def __init__(self, code_size: int) -> None:
         super().__init__()
         self.linear = nn.Linear(LATENT_SIZE, LATENT_SIZE)
-        self.from_code = nn.Linear(CODE_SIZE, 2 * LATENT_SIZE)
+        self.from_code = nn.Linear(code_size, 2 * LATENT_SIZE)
         self.from_time = nn.Parameter(torch.zeros(2 * LATENT_SIZE))
 
     def forward(self, time: Tensor, x: Tensor, condition: Tensor) -> Tensor:
@@ -37,18 +40,23 @@ class Flow(nn.Module):
     spread: Tensor  # a square root of the covariance of w given the mask
     inverse_spread: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, code_size: int = CODE_SIZE, hidden_layers: int = HIDDEN_LAYERS) -> None:
         super().__init__()
-        self.embedder = Embedder()
-        self.expected = nn.Linear(CODE_SIZE, LATENT_SIZE)
-        self.layers = nn.ModuleList(layers := [ConcatSquash() for _ in range(3)])
-        self._layers = layers
-        for parameter in layers[-1].parameters():
+        self.embedder = Embedder(code_size)
+        self.expected = nn.Linear(code_size, LATENT_SIZE)
+        self.layers = nn.ModuleList(ConcatSquash(code_size) for _ in range(hidden_layers + 1))
+        self._layers = cast(list[ConcatSquash], list(self.layers))
+        for parameter in self.layers[-1].parameters():
             nn.init.zeros_(parameter)  # a still field: training starts from the Gaussian
         self.register_buffer("mean_w", torch.zeros(LATENT_SIZE))
         self.register_buffer("spread", torch.eye(LATENT_SIZE))
         self.register_buffer("inverse_spread", torch.eye(LATENT_SIZE), persistent=False)
         self.register_load_state_dict_post_hook(lambda flow, _: flow.set_spread(flow.spread))
+
+    @staticmethod
+    def sizes_in(state: Mapping[str, Tensor]) -> tuple[int, int]:
+        """The arguments that a saved flow was built with."""
+        return state["expected.weight"].shape[1], sum(k.endswith("from_time") for k in state) - 1
 
     def set_spread(self, spread: Tensor) -> None:
         self.spread.copy_(spread)

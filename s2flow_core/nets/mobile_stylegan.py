@@ -1,6 +1,6 @@
 """MobileStyleGAN (Belousov 2021), a 1024 px generator that shares StyleGAN2-FFHQ's W."""
 
-import math
+from collections.abc import Callable
 from itertools import pairwise
 from typing import cast
 
@@ -8,36 +8,45 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-LATENT_SIZE = 512
-ROWS = 18
-SHAPE_ROWS = 9  # rows 0 to 8 make the 64 px features; the rest add colour and texture
+from ..box import Box
+from ..labels import CROP_SIDE
+from .latent import LATENT_SIZE, ROWS, SLOPE, Generator
+
 WIDTHS = (512, 512, 512, 512, 512, 256, 128, 64)  # at sides 4, 8, ... 512
 SHAPE_BLOCKS = 4
-SLOPE = 0.2
+
+_BAND_PIXELS = 1 << 18  # on a CPU the last blocks run on this much at a time, to stay in cache
+_WHOLE = Box.square(CROP_SIDE)
+
+Styled = Callable[[Tensor, Box], Tensor]
+"""A layer whose style is worked out. It takes features and the part of its frame to make."""
 
 
-def as_rows(w: Tensor) -> Tensor:
-    """The N×18×512 latents that N×512 points of W stand for."""
-    return w[:, None].expand(-1, ROWS, -1)
-
-
-def flow_row(latent: Tensor) -> Tensor:
-    """The one point near W that stands for a latent whose rows differ."""
-    return latent[:, :SHAPE_ROWS].mean(dim=1)
-
-
-def inverse_haar(x: Tensor) -> Tensor:
-    """N×H×W×4C sub-bands, one after another, to N×2H×2W×C. The ½ is in the weights."""
-    n, height, width, _ = x.shape
-    low, p, q, r = x.chunk(4, dim=3)
+def _butterfly(x: Tensor) -> Tensor:
+    """Four Haar sub-bands along the last axis, to the four pixels of a 2×2 square."""
+    low, p, q, r = x.chunk(4, dim=-1)
     top, bottom, top_step, bottom_step = low + p, low - p, q + r, q - r
-    upper = torch.cat([top + top_step, top - top_step], dim=3)
-    lower = torch.cat([bottom + bottom_step, bottom - bottom_step], dim=3)
-    return torch.stack([upper, lower], dim=2).view(n, 2 * height, 2 * width, -1)
+    corners = [top + top_step, top - top_step, bottom + bottom_step, bottom - bottom_step]
+    return torch.cat(corners, dim=-1)
+
+
+def _unfolded(x: Tensor) -> Tensor:
+    """N×H×W×4C squares to N×2H×2W×C."""
+    n, height, width, _ = x.shape
+    return x.unflatten(3, (2, -1)).transpose(2, 3).reshape(n, 2 * height, 2 * width, -1)
+
+
+def _cut(x: Tensor, box: Box) -> Tensor:
+    return x[:, *box.slices]
+
+
+def _pointwise(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """A convolution, which on AMD's CPUs is twice as fast as the same matrix product."""
+    return F.conv2d(x.permute(0, 3, 1, 2), weight, bias).permute(0, 2, 3, 1)
 
 
 class ModulatedPointwise(nn.Module):
-    """A 1×1 convolution whose style is folded into its weights, not applied to the pixels."""
+    """The weights of a 1×1 convolution, and the style that scales its inputs."""
 
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
@@ -45,9 +54,9 @@ class ModulatedPointwise(nn.Module):
         self.weight = nn.Parameter(torch.empty(inputs, outputs))
         self.bias = nn.Parameter(torch.empty(outputs))
 
-    def forward(self, x: Tensor, w: Tensor) -> Tensor:
-        weight = self.style(w)[:, :, None] * self.weight.to(x.dtype)
-        return torch.baddbmm(self.bias, x.flatten(1, 2), weight).unflatten(1, x.shape[1:3])
+
+def _as_kernel(weight: Tensor, dtype: torch.dtype) -> Tensor:
+    return weight.T.to(dtype)[:, :, None, None]
 
 
 class SeparableLayer(nn.Module):
@@ -57,18 +66,26 @@ class SeparableLayer(nn.Module):
         self.pointwise = ModulatedPointwise(inputs, outputs)
         self.noise = nn.Parameter(torch.empty(side, side, 1))
 
-    def forward(self, x: Tensor, w: Tensor) -> Tensor:
-        x = self.depthwise(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        x = self.pointwise(x, w)
-        noise = self.noise.to(x.dtype)
-        # In place saves a large buffer, but on a view it makes the backward pass copy.
-        if x.requires_grad:
-            return F.leaky_relu_(x + noise, SLOPE)
-        return F.leaky_relu_(x.add_(noise), SLOPE)
+    def forward(self, w: Tensor, dtype: torch.dtype) -> Styled:
+        style, kernel = self.pointwise.style(w), self.depthwise.weight
+        # Styling the weights saves a pass over the pixels, but would make their gradient costly.
+        folded = len(w) == 1 and not style.requires_grad
+        kernel = (kernel * style.T[:, :, None, None] if folded else kernel).to(dtype)
+        weight, bias = _as_kernel(self.pointwise.weight, dtype), self.pointwise.bias.to(dtype)
+
+        def run(x: Tensor, box: Box) -> Tensor:
+            x = F.conv2d(x.permute(0, 3, 1, 2), kernel, padding=1, groups=len(kernel))
+            x = x.permute(0, 2, 3, 1)
+            x = _pointwise(x if folded else x * style.to(x.dtype)[:, None, None], weight, bias)
+            noise = self.noise[box.slices].to(x.dtype)
+            # In place saves a large buffer, but on a view it makes the backward pass copy.
+            return F.leaky_relu_(x + noise if x.requires_grad else x.add_(noise), SLOPE)
+
+        return run
 
 
 class Block(nn.Module):
-    """Doubles the side. Takes features that `modulate` has already styled."""
+    """Doubles the side. Takes features that its `style` has already scaled."""
 
     def __init__(self, inputs: int, outputs: int, side: int) -> None:
         super().__init__()
@@ -76,23 +93,12 @@ class Block(nn.Module):
         self.first = SeparableLayer(inputs // 4, outputs, side)
         self.second = SeparableLayer(outputs, outputs, side)
 
-    def modulate(self, x: Tensor, w: Tensor) -> Tensor:
-        return x * self.style(w)[:, None, None]
 
-    def forward(self, x: Tensor, first_w: Tensor, second_w: Tensor) -> Tensor:
-        return self.second(self.first(inverse_haar(x), first_w), second_w)
-
-
-class MobileStyleGAN(nn.Module):
-    """Features are N×H×W×C throughout, so that every 1×1 convolution is one matrix product."""
-
-    mean_w: Tensor
-    axes: Tensor  # W's principal axes as unit rows, widest first
-    deviations: Tensor  # W's spread along each
+class MobileStyleGAN(Generator):
+    """Features are N×H×W×C throughout."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.mapping = nn.ModuleList(nn.Linear(LATENT_SIZE, LATENT_SIZE) for _ in range(8))
         self.constant = nn.Parameter(torch.empty(1, WIDTHS[0], 4, 4))
         self.stem_style = nn.Linear(LATENT_SIZE, WIDTHS[0])
         self.stem = nn.Conv2d(WIDTHS[0], WIDTHS[0], 3, padding=1)
@@ -102,46 +108,37 @@ class MobileStyleGAN(nn.Module):
             for index, (inputs, outputs) in enumerate(pairwise(WIDTHS))
         )
         self.head = ModulatedPointwise(WIDTHS[-1], 12)
-        self.register_buffer("mean_w", torch.empty(LATENT_SIZE))
-        self.register_buffer("axes", torch.empty(LATENT_SIZE, LATENT_SIZE))
-        self.register_buffer("deviations", torch.empty(LATENT_SIZE))
 
-    def map(self, z: Tensor) -> Tensor:
-        """Normal noise to W, untruncated."""
-        x = z * torch.rsqrt(z.square().mean(dim=1, keepdim=True) + 1e-8)
-        for layer in self.mapping:
-            x = F.leaky_relu(layer(x), SLOPE) * math.sqrt(2)
-        return x
-
-    def sample(self, z: Tensor, truncation: float | Tensor) -> Tensor:
-        return self.mean_w + truncation * (self.map(z) - self.mean_w)
-
-    def whiten(self, w: Tensor) -> Tensor:
-        """Unit coordinates along the principal axes.
-
-        A few of these axes make most of the picture. Adam scales each coordinate apart, so it
-        converges far sooner here than in any rotated basis.
-        """
-        return (w - self.mean_w) @ self.axes.T / self.deviations
-
-    def unwhiten(self, x: Tensor) -> Tensor:
-        return self.mean_w + self.offset(x)
-
-    def offset(self, x: Tensor) -> Tensor:
-        """The step in W for a step in whitened coordinates."""
-        return (x * self.deviations) @ self.axes
-
-    def features(self, latent: Tensor) -> Tensor:
+    def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """The 64 px features, styled for the block that follows them."""
-        x = self.stem(self.constant * self.stem_style(latent[:, 0])[:, :, None, None])
-        x = F.leaky_relu(x + self.stem_noise.to(x.dtype), SLOPE).permute(0, 2, 3, 1).contiguous()
-        x = self._block(0).modulate(x, latent[:, 1])
-        return self._run(x, latent, range(SHAPE_BLOCKS))
+        x = self.constant * self.stem_style(latent[:, 0])[:, :, None, None]
+        # At 4 px the convolution library spends longer on arranging weights than on the sums.
+        patches = F.unfold(x, 3, padding=1).transpose(1, 2)
+        x = F.linear(patches, self.stem.weight.flatten(1), self.stem.bias).unflatten(1, (4, 4))
+        x = F.leaky_relu(x + self.stem_noise[..., None], SLOPE)
+        x = (x * self._block(0).style(latent[:, 1])[:, None, None]).to(dtype)
+        for index in range(SHAPE_BLOCKS):
+            x = self._styled(index, latent, dtype)(x, Box.square(8 << index))
+        return x
 
     def finish(self, features: Tensor, latent: Tensor) -> Tensor:
         """The picture that `features` lead to."""
-        x = self._run(features, latent, range(SHAPE_BLOCKS, len(self.blocks)))
-        return inverse_haar(self.head(x, latent[:, ROWS - 1])).permute(0, 3, 1, 2)
+        dtype = features.dtype
+        first, *last = (
+            self._styled(i, latent, dtype) for i in range(SHAPE_BLOCKS, len(WIDTHS) - 1)
+        )
+        head = _as_kernel(_butterfly(self.head.weight), dtype), _butterfly(self.head.bias).to(dtype)
+        coarse, bands = first(features, Box.square(128)), []
+        for band in _WHOLE.bands(_BAND_PIXELS if features.is_cpu else CROP_SIDE**2):
+            x, held = coarse, Box.square(128)
+            for block, side in zip(last, (128, 256), strict=True):
+                # A cut edge spoils what lies near it, so a margin goes in with the band.
+                needed = band.rescaled(CROP_SIDE, side).padded(2, side)
+                x, held = _cut(x, needed.within(held)), needed.rescaled(side, 2 * side)
+                x = block(x, held)
+            pixels = _unfolded(_pointwise(x, *head))
+            bands.append(_cut(pixels, band.within(held.rescaled(512, CROP_SIDE))))
+        return torch.cat(bands, dim=1).permute(0, 3, 1, 2)
 
     def forward(self, latent: Tensor) -> Tensor:
         return self.finish(self.features(latent), latent)
@@ -149,10 +146,12 @@ class MobileStyleGAN(nn.Module):
     def _block(self, index: int) -> Block:
         return cast(Block, self.blocks[index])
 
-    def _run(self, x: Tensor, latent: Tensor, indices: range) -> Tensor:
-        for index in indices:
-            row = 2 * index + 1
-            x = self._block(index)(x, latent[:, row], latent[:, row + 1])
-            if index + 1 < len(self.blocks):
-                x = self._block(index + 1).modulate(x, latent[:, row + 2])
-        return x
+    def _styled(self, index: int, latent: Tensor, dtype: torch.dtype) -> Styled:
+        block, row = self._block(index), 2 * index + 1
+        first, second = block.first(latent[:, row], dtype), block.second(latent[:, row + 1], dtype)
+        if index + 1 < len(self.blocks):
+            next_style = self._block(index + 1).style(latent[:, row + 2])
+        else:
+            next_style = self.head.style(latent[:, ROWS - 1])
+        scale = next_style[:, None, None].to(dtype)
+        return lambda x, box: second(first(_unfolded(_butterfly(x)), box), box) * scale

@@ -31,4 +31,5 @@ class Parser(nn.Module):
         x = self.merge(torch.cat([branch(coarse) for branch in self.pyramid], dim=1))
         x = x + self.whole_picture(coarse.mean(dim=(2, 3), keepdim=True))
         x = self.decode_middle(resize(x, middle.shape[-1]) + self.from_middle(middle))
-        return self.classify(self.decode_fine(resize(x, fine.shape[-1]) + self.from_fine(fine)))
+        x = self.decode_fine(resize(x, fine.shape[-1]) + self.from_fine(fine))
+        return self.classify(x).float()

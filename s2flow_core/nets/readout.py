@@ -9,8 +9,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..labels import LABEL_COUNT
+from .latent import LATENT_SIZE, SHAPE_ROWS
 from .layers import conv_block, resize
-from .mobile_stylegan import LATENT_SIZE, SHAPE_ROWS, MobileStyleGAN
+from .mobile_stylegan import MobileStyleGAN
 
 LABEL_SIDE = 128
 PICTURE_SIDE = 256
@@ -21,6 +22,7 @@ class Sketch(NamedTuple):
 
     logits: Tensor  # N×19×128×128
     picture: Tensor  # N×3×256×256
+    features: Tensor  # what the full picture goes on from
 
 
 class Readout(nn.Module):
@@ -41,18 +43,21 @@ class Readout(nn.Module):
         )
 
     def forward(self, features: Tensor, whitened_colour: Tensor) -> Sketch:
-        styles = self.colour(whitened_colour)[:, :, None, None].split([256, 96, 64], dim=1)
+        styles = self.colour(whitened_colour.to(features.dtype))[:, :, None, None].split(
+            [256, 96, 64], dim=1
+        )
         x = self.reduce(features.permute(0, 3, 1, 2))
         x = _styled(x + F.interpolate(self.context(resize(x, 16)), scale_factor=4), styles[0])
         x = self.fine(self.enlarge(x + self.coarse(x)))
         picture = self.to_picture(_styled(self.paint(_styled(x, styles[1])), styles[2]))
-        return Sketch(self.to_labels(x).float(), picture.float())
+        return Sketch(self.to_labels(x).float(), picture.float(), features)
 
     def sketch(
         self, generator: MobileStyleGAN, latent: Tensor, features: Tensor | None = None
     ) -> Sketch:
         """Right for latents whose rows from 9 on are equal, as all of this model set's are."""
-        features = generator.features(latent) if features is None else features
+        if features is None:
+            features = generator.features(latent, self.to_labels.weight.dtype)
         return self(features, generator.whiten(latent[:, SHAPE_ROWS]) @ generator.axes)
 
 

@@ -41,6 +41,6 @@ class ResNetTrunk(nn.Module):
         return [fine, middle, self.layer3(middle)]
 
     def shallow(self, picture: Tensor) -> list[Tensor]:
-        x = F.relu(self.bn1(self.conv1(imagenet_normalised(picture))))
+        x = F.relu(self.bn1(self.conv1(imagenet_normalised(picture).to(self.conv1.weight.dtype))))
         fine = self.layer1(F.max_pool2d(x, 3, 2, 1))
         return [fine, self.layer2(fine)]

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from .flow import Flow
-from .mobile_stylegan import LATENT_SIZE
+from .latent import LATENT_SIZE
 
 TRAITS = ("age", "gender")
 

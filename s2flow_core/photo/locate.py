@@ -54,8 +54,9 @@ def _detect(pixels: np.ndarray, detector: Path) -> list[Face]:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns of its own defaults
     model = np.frombuffer(detector.read_bytes(), np.uint8)
     scored: list[tuple[float, Face]] = []
+    largest, first_scale = _shrunk(pixels, max(_DETECTION_SIDES))
     for side in _DETECTION_SIDES:
-        small, scale = _shrunk(pixels, side)
+        small, scale = _shrunk(largest, side)
         # Padded to its stride, which also keeps a sliver of a photo legal.
         small = np.pad(small[..., ::-1], [(0, -n % 32) for n in small.shape[:2]] + [(0, 0)])
         yunet = cv2.FaceDetectorYN.create("onnx", model, model[:0], small.shape[1::-1], _MIN_SCORE)
@@ -63,7 +64,7 @@ def _detect(pixels: np.ndarray, detector: Path) -> list[Face]:
         for row in () if rows is None else rows:
             left, right, _, *corners = (complex(x, y) for x, y in row[4:14].reshape(5, 2))
             face = Face.from_landmarks(left, right, sum(corners) / 2)
-            scored.append((row[14], _enlarged(face, scale)))
+            scored.append((row[14], _enlarged(face, first_scale * scale)))
     faces: list[Face] = []
     for _, face in sorted(scored, key=lambda pair: -pair[0]):
         if all(abs(face.centre - kept.centre) > 0.2 * kept.side for kept in faces):

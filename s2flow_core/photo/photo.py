@@ -29,8 +29,6 @@ class Photo:
     quality: JpegQuality | None = field(default=None, repr=False)
     path: Path | None = None
 
-    profile = None  # of `pixels`, which need no conversion to be shown
-
     @property
     def size(self) -> tuple[int, int]:
         return self.pixels.shape[1], self.pixels.shape[0]

@@ -15,6 +15,7 @@ from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from ..custom_sliders import CustomSlider
 from ..destination import writing
 from ..editing.edit import Edit, Look, checked_mask
 from ..errors import FileError, reason_for
@@ -25,7 +26,6 @@ from ..photo.photo import Photo, decode_photo
 from .project import PROJECT_SUFFIX, Project
 
 FORMAT = 2
-_MODEL_SET = "compact"
 _MAX_FACES = 100
 _MAX_MEMBER_BYTES = 2**20
 _MAX_BYTES_A_PIXEL, _MAX_METADATA_BYTES = 9, 2**26
@@ -39,6 +39,7 @@ class StoredFace(NamedTuple):
     among: int
     parsed: np.ndarray
     fitted: np.ndarray
+    generator: str | None  # the one that `fitted` is for
     refined: np.ndarray | None
     edit: Edit
 
@@ -59,10 +60,8 @@ def write_project(
     quality, (suffix, photo) = project.photo.quality, project.photo.lossless
     members, entries = {f"photo{suffix}": photo}, []
     for index, (portrait, edit) in enumerate(project.faces):
-        latents = {
-            "fitted": portrait.latent[0].cpu().numpy(),
-            "refined": (refined or {}).get(index),
-        }
+        fit = portrait.fit
+        latents = {"fitted": fit.latent, "refined": (refined or {}).get(index)}
         layers = {"parsed": portrait.mask} | {name: getattr(edit, name) for name in _EDIT_LAYERS}
         if edit.look:
             latents["look"], layers["look"] = edit.look.w, edit.look.mask
@@ -82,13 +81,14 @@ def write_project(
                 "among": portrait.face_count,
                 "layers": [name for name, layer in layers.items() if layer is not None],
                 "style": dict(edit.style),
+                "custom": [slider.to_json() | {"value": v} for slider, v in edit.custom.items()],
                 "strength": edit.strength,
+                "generator": fit.generator,
             }
         )
     manifest = {
         "format": FORMAT,
-        "models": _MODEL_SET,
-        "weights": project.current.portrait.weights,
+        "weights": project.current.portrait.fit.weights,
         "photo": f"photo{suffix}",
         "jpeg": quality and vars(quality),
         "active": project.active,
@@ -122,7 +122,7 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = {"photo": "photo.png"} | json.loads(_read(archive, "project.json"))
-            if manifest["format"] not in range(1, FORMAT + 1) or manifest["models"] != _MODEL_SET:
+            if manifest["format"] not in range(1, FORMAT + 1):
                 raise FileError(f"{path} was saved by a newer S²-Flow. Upgrade to open it.")
             if not 0 <= int(manifest["active"]) < len(manifest["faces"]) <= _MAX_FACES:
                 raise ValueError(f"it must have 1 to {_MAX_FACES} faces, one of them active")
@@ -181,6 +181,7 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
     face.check_fits(photo.size)
     edit = Edit(
         style=entry["style"],
+        custom={CustomSlider.from_json(each): each["value"] for each in entry.get("custom", ())},
         strength=entry["strength"],
         look=Look(latents["look"], layers["look"]) if "look" in layers else None,
         **{name: layers.get(name) for name in _EDIT_LAYERS},
@@ -190,4 +191,13 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         int(entry["among"]),
         checked_mask(layers["parsed"]),
     )
-    return StoredFace(face, number, among, parsed, latents["fitted"], latents.get("refined"), edit)
+    return StoredFace(
+        face,
+        number,
+        among,
+        parsed,
+        latents["fitted"],
+        entry.get("generator", "compact"),
+        latents.get("refined"),
+        edit,
+    )

@@ -1,4 +1,4 @@
-"""Train the compact model set. Running the same command again resumes it."""
+"""Train a model set. Running the same command again resumes it."""
 
 import argparse
 import shutil
@@ -14,11 +14,14 @@ from ..models.trained import SHIPPED, TRAINED_FILES, trained_folder
 from .dataset import make_dataset
 from .encoder import train_encoder
 from .flow import train_flow
+from .judge import train_judge
 from .parser import train_parser
 from .presets import PRESETS
 from .readout import train_readout
 from .run import Run
 from .sliders import train_sliders
+from .steps import train_steps
+from .team import Team, joined_team
 
 STAGES = {
     "parser": train_parser,
@@ -27,7 +30,13 @@ STAGES = {
     "encoder": train_encoder,
     "flow": train_flow,
     "sliders": train_sliders,
+    "judge": train_judge,
+    "steps": train_steps,
 }
+_STAGES_OF = {"compact": tuple(STAGES), "stylegan2": ("parser", "dataset", "flow", "sliders")}
+_NEEDS = {"parser": "labelled", "judge": "labelled", "steps": "attributes"}
+_PATHS = ("weights", "labelled", "validation", "photos", "attributes")
+_SETTINGS = ("models", "minutes", "compile", "fine_tune", "seed")
 
 
 def _parse(argv: list[str] | None) -> argparse.Namespace:
@@ -36,9 +45,11 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)} (default: all)")
     add("--out", type=Path, metavar="DIR", help="the run's folder (default: a new one in runs/)")
     add("--preset", choices=PRESETS, default="full")
+    add("--models", choices=_STAGES_OF, default="compact", help="the generator to train through")
     add("--minutes", type=float, help="train each stage this long, in place of the preset's steps")
     add("--restart", action="store_true", help="discard these stages' progress in --out")
     add("--labelled", type=Path, metavar="DIR", help="aligned photos with masks, for the parser")
+    add("--validation", type=Path, metavar="DIR", help="more of those, only to validate on")
     add("--photos", type=Path, metavar="DIR", help="aligned photos, which need no masks")
     add("--attributes", type=Path, metavar="FILE", help="CelebA attributes of --photos")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
@@ -47,8 +58,9 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
     add("--seed", type=int, default=0)
     options = parser.parse_args(argv)
-    if unknown := set(options.stages) - set(STAGES):
-        parser.error(f"unknown stage {unknown.pop()!r}; choose from {', '.join(STAGES)}")
+    if unknown := set(options.stages) - set(_STAGES_OF[options.models]):
+        stages = ", ".join(_STAGES_OF[options.models])
+        parser.error(f"unknown stage {unknown.pop()!r}; choose from {stages}")
     if options.minutes is not None and not options.minutes > 0:
         parser.error("--minutes must be more than 0")
     if options.attributes and not options.photos:
@@ -56,56 +68,55 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     return options
 
 
-def _train(options: argparse.Namespace) -> None:
-    out = options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}"
+def _train(options: argparse.Namespace, team: Team) -> None:
+    out = team.gather(options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}")[0]
     if out.resolve() == SHIPPED:
         raise FileError(f"{out} holds the shipped weights. Train into another folder.")
-    for path in (options.labelled, options.photos, options.attributes, options.weights):
+    paths = {name: getattr(options, name) for name in _PATHS}
+    for path in paths.values():
         if path and not path.exists():
             raise FileError(f"{path} does not exist.")
-    run = Run(
-        out,
-        PRESETS[options.preset],
-        choose_device(options.device),
-        options.weights,
-        options.labelled,
-        options.photos,
-        options.attributes,
-        options.minutes,
-        options.compile,
-        options.fine_tune,
-    )
+    preset = PRESETS[options.preset].fitted_to(team.device.type, options.models)
+    settings = {name: getattr(options, name) for name in _SETTINGS}
+    run = Run(out, preset, team, **paths, **settings)
     torch.backends.cudnn.benchmark = True
-    print(f"Training into {out}. To resume, run this again with --out {out}")
+    say = print if team.leads else lambda _: None
+    say(f"Training into {out}. To resume, run this again with --out {out}")
     for number, (name, stage) in enumerate(STAGES.items()):
-        if options.stages and name not in options.stages:
+        if name not in (options.stages or _STAGES_OF[options.models]):
             continue
-        if options.restart:
+        if options.restart and team.leads:
             for leftover in run.work.glob(f"{name}*"):
-                leftover.unlink()
+                shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
+        team.wait()
         done = run.work / f"{name}.done"
         if done.exists():
-            print(f"{name}: already done; --restart does it again.")
-            continue
-        torch.manual_seed(len(STAGES) * options.seed + number)
-        stage(run)
-        if name != "parser" or run.labelled:  # a later run may still bring the data
+            say(f"{name}: already done; --restart does it again.")
+        elif name in _NEEDS and not paths[_NEEDS[name]]:  # a later run may bring the data
+            say(f"{name}: no --{_NEEDS[name]}, so the shipped {name} is kept.")
+        else:
+            run.record(name)
+            torch.manual_seed(len(STAGES) * options.seed + number)
+            stage(run)
+            team.wait()
             done.touch()
+    if not team.leads:
+        return
     for name in TRAINED_FILES:
         kept = trained_folder(run.weights) / name
         if kept.exists() and not (out / name).exists():
             shutil.copyfile(kept, out / name)
     if "flow" in options.stages and "sliders" not in options.stages:
-        print(
-            f"Done. A new flow needs new sliders: run the sliders stage with --restart --out {out}"
-        )
+        say(f"Done. A new flow needs new sliders: run the sliders stage with --restart --out {out}")
     else:
-        print(f"Done. Try it: s2flow --weights {out}")
+        say(f"Done. Try it: s2flow --weights {out} --models {options.models}")
 
 
 def main(argv: list[str] | None = None) -> int:
     try:
-        _train(_parse(argv))
+        options = _parse(argv)
+        with joined_team(choose_device(options.device)) as team:
+            _train(options, team)
     except (S2FlowError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

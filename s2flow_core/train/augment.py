@@ -23,10 +23,13 @@ def smooth_noise(like: Tensor, channels: int, cells: int) -> Tensor:
     return resize(noise, like.shape[-1])
 
 
+def mirrored_labels(masks: Tensor) -> Tensor:
+    return torch.from_numpy(MIRRORED).to(masks.device)[masks.flip(-1).int()]
+
+
 def mirror_some(picture: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     flip = chance(picture, 0.5)
-    swapped = torch.from_numpy(MIRRORED).to(masks.device)[masks.flip(-1).int()]
-    return picture.flip(-1).where(flip, picture), swapped.where(flip[:, 0], masks)
+    return picture.flip(-1).where(flip, picture), mirrored_labels(masks).where(flip[:, 0], masks)
 
 
 def reframe(picture: Tensor, masks: Tensor, far_share: float) -> tuple[Tensor, Tensor]:

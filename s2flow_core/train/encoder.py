@@ -6,15 +6,17 @@ from torch import Tensor
 
 from ..labels import MASK_SIDE
 from ..nets.encoder import ENCODER_SIDE, Encoder
+from ..nets.latent import as_rows
 from ..nets.layers import from_bytes, resize
-from ..nets.mobile_stylegan import as_rows
 from ..nets.parser import Parser
 from ..nets.readout import LABEL_SIDE, Readout
 from .augment import chance, degrade, recolour
 from .data import list_photos, read_photos
+from .journal import Losses
 from .latents import sample_w
+from .loop import Step, optimise
 from .pretrained import Perceptual, start_from_imagenet
-from .run import Losses, Run
+from .run import Run
 
 _FACE_BOX = (..., slice(88, 216), slice(64, 192))
 
@@ -47,11 +49,11 @@ def train_encoder(run: Run) -> None:
             "labels": F.cross_entropy(sketch.logits, logits.float().softmax(dim=1)),
         }
 
-    def losses(_: float) -> Losses:
+    def losses(step: Step) -> Losses:
         w = sample_w(generator, generated)
         with torch.no_grad(), run.mixed_precision():
-            logits, target = readout.sketch(generator, as_rows(w))
-            if photos is not None:
+            logits, target, _ = readout.sketch(generator, as_rows(w))
+            if photos is not None and not step.validating:
                 chosen = torch.randint(len(photos), (batch - generated,), device=run.device)
                 real = from_bytes(photos[chosen])
                 real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.5)
@@ -59,6 +61,8 @@ def train_encoder(run: Run) -> None:
                 target = torch.cat([target, real])
         with run.mixed_precision():
             whitened = encoder(degrade(target))
+        if step.validating:
+            step.sheet = [target, readout.sketch(generator, generator.unwhiten(whitened)).picture]
         base = whitened[:, :1]
         return judge(whitened, target, logits) | {
             "latent": (importance * (base[:generated, 0] - generator.whiten(w)).square()).mean(),
@@ -67,5 +71,5 @@ def train_encoder(run: Run) -> None:
         }
 
     optimiser = torch.optim.AdamW(encoder.parameters(), 1.5e-3, weight_decay=0.03, fused=True)
-    run.optimise("encoder", encoder, optimiser, losses, run.preset.encoder)
+    optimise(run, "encoder", encoder, optimiser, losses, run.preset.encoder)
     run.save(encoder)

@@ -1,26 +1,27 @@
 """The flow stage: a conditional Gaussian, then the paper's four losses on its curriculum."""
 
-import random
 from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
 from ..editing.objective import EditObjective
-from ..models.weight_files import save_network
-from ..nets.embedder import CODE_SIZE, EMBEDDER_SIDE
-from ..nets.encoder import ENCODER_SIDE, Encoder
+from ..models.stacks import Stack
+from ..nets.embedder import EMBEDDER_SIDE
+from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
+from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator, as_rows
 from ..nets.layers import from_bytes, labels_of, resize
-from ..nets.mobile_stylegan import LATENT_SIZE, ROWS, SHAPE_ROWS, MobileStyleGAN, as_rows, flow_row
-from ..nets.readout import LABEL_SIDE, Readout
+from ..nets.readout import LABEL_SIDE
 from . import strokes
 from .augment import recolour, uniform
 from .data import list_photos, read_photos
 from .dataset import load_dataset
+from .journal import Losses
 from .latents import sample_w
+from .loop import Step, optimise
 from .pretrained import Perceptual
-from .run import Losses, Run
+from .run import Run
 from .swaps import Donors
 
 GAUSSIAN_FILE = "flow-gaussian.safetensors"
@@ -34,41 +35,42 @@ _NEAR, _FAR = 8, 400
 
 
 def train_flow(run: Run) -> None:
-    generator, readout, perceptual = run.generator, run.load(Readout), run.place(Perceptual())
+    stack, perceptual = run.load_stack(), run.place(Perceptual())
+    generator = stack.generator
     known_w, known_masks = load_dataset(run)
     if run.fine_tune:
         flow, head_start = run.load(Flow).requires_grad_(True), _FAR_SWAPS_FROM
     else:
-        flow, head_start = run.place(Flow()), 0
-        _start_from_gaussian(run, flow, known_w, known_masks)
-        save_network(flow, run.work / GAUSSIAN_FILE)
+        flow, head_start = run.place(Flow(run.preset.code_size, run.preset.hidden_layers)), 0
+        _start_from_gaussian(run, generator, flow, known_w, known_masks)
+        run.save(flow, run.work / GAUSSIAN_FILE)
     donors = Donors(known_masks)
-    encoded = _encode_photos(run)
+    encoded = _encode_photos(run, stack)
     batch = run.preset.flow.batch
 
     @run.compiled
     def look_at(latent: Tensor) -> tuple[Tensor, Tensor]:
         with torch.no_grad(), run.mixed_precision():
-            sketch = readout.sketch(generator, latent)
+            sketch = stack.sketch(latent)
         return labels_of(sketch.logits, EMBEDDER_SIDE), resize(sketch.picture, LABEL_SIDE)
 
     @run.compiled
     def judge(latent: Tensor, masks: Tensor, edited: Tensor, picture: Tensor) -> Losses:
         objective = EditObjective(masks, edited, picture)
         with run.mixed_precision():
-            sketch = readout.sketch(generator, latent)
+            sketch = stack.sketch(latent)
             outside = picture.lerp(resize(sketch.picture, LABEL_SIDE), objective.away)
             seen_distance = perceptual(outside, picture)
         return objective(sketch) | {"perceptual": 2 * seen_distance}
 
-    def losses(progress: float) -> Losses:
-        progress += head_start
+    def losses(step: Step) -> Losses:
+        progress = step.progress + head_start
         latent = as_rows(sample_w(generator, batch)).clone()  # fresh each step: nothing to overfit
         sampled = torch.ones(batch, device=run.device)
         if encoded is not None:
             latent[::3] = _like_fitted(generator, encoded, len(latent[::3]))
             sampled[::3] = 0
-        w = flow_row(latent)
+        w = stack.flow_row(latent)
         masks, picture = look_at(latent)
         edited = _edit(masks, donors, hard=progress >= _FAR_SWAPS_FROM)
         with run.mixed_precision():
@@ -81,29 +83,32 @@ def train_flow(run: Run) -> None:
         edited_w = flow.decode(style, edited_code, _TRAINING_SOLVER_STEPS)
         # Far from W the readout can be fooled, and the generator's faces fall apart.
         result["stride"] = 0.3 * (generator.whiten(edited_w) - generator.whiten(w)).square().mean()
-        return result | judge(latent + (edited_w - w)[:, None], masks, edited, picture)
+        moved = latent + (edited_w - w)[:, None]
+        if step.validating:
+            step.sheet = [picture, masks, edited, *look_at(moved)]
+        return result | judge(moved, masks, edited, picture)
 
     optimiser = torch.optim.AdamW(flow.parameters(), 5e-4, (0.9, 0.98), fused=True)
     time_share = 1 if run.fine_tune else 1 - _EMBEDDER_TIME_SHARE
-    run.optimise("flow", flow, optimiser, losses, run.preset.flow, time_share)
+    optimise(run, "flow", flow, optimiser, losses, run.preset.flow, time_share)
     run.save(flow)
 
 
 @torch.no_grad()
-def _encode_photos(run: Run) -> Tensor | None:
+def _encode_photos(run: Run, stack: Stack) -> Tensor | None:
     """Real faces lie where sampling seldom goes, and they are what people edit."""
     if run.photos is None:
         return None
-    encoder, photos = run.load(Encoder), read_photos(list_photos(run.photos), ENCODER_SIDE)
-    whitened = []
+    photos = read_photos(list_photos(run.photos), ENCODER_SIDE)
+    guesses = []
     for part in run.batches(len(photos), "encoding photos"):
         picture = from_bytes(photos[part].to(run.device))
         with run.mixed_precision():
-            whitened += [encoder(picture), encoder(recolour(picture.flip(-1), strength=0.7))]
-    return torch.cat(whitened)
+            guesses += [stack.guess(picture), stack.guess(recolour(picture.flip(-1), strength=0.7))]
+    return stack.generator.whiten(torch.cat(guesses).float())
 
 
-def _like_fitted(generator: MobileStyleGAN, encoded: Tensor, count: int) -> Tensor:
+def _like_fitted(generator: Generator, encoded: Tensor, count: int) -> Tensor:
     """Fitting moves on from the encoder's guess, in all rows together and in each apart."""
     guess = encoded[torch.randint(len(encoded), (count,), device=encoded.device)]
     rows = torch.arange(ROWS, device=guess.device).clamp(max=SHAPE_ROWS)
@@ -133,29 +138,39 @@ def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
             strokes.less_hair: 1,
             strokes.push: 1,
         }
-    *firsts, second = random.choices(list(kinds), list(kinds.values()), k=_KINDS_PER_BATCH + 1)
+    drawn = torch.multinomial(torch.tensor(list(kinds.values())), _KINDS_PER_BATCH + 1, True)
+    *firsts, second = (list(kinds)[index] for index in drawn)
     parts = masks.chunk(_KINDS_PER_BATCH)
     edited = torch.cat([kind(part) for kind, part in zip(firsts, parts, strict=False)])
     edited[::5] = second(edited[::5])  # people make several changes at once
     return edited
 
 
-def _start_from_gaussian(run: Run, flow: Flow, w: Tensor, masks: Tensor) -> None:
+def _start_from_gaussian(
+    run: Run, generator: Generator, flow: Flow, w: Tensor, masks: Tensor
+) -> None:
     """Teach the embedder to predict w, then solve for the Gaussian on faces it has not seen."""
-    generator, seen = run.generator, 3 * len(w) // 4
+    code_size, seen = run.preset.code_size, 3 * len(w) // 4
     whitened = generator.whiten(w)
     importance = generator.deviations / generator.deviations.mean()
-    predictor = run.place(nn.Sequential(flow.embedder, nn.Linear(CODE_SIZE, LATENT_SIZE)))
+    predictor = run.place(nn.Sequential(flow.embedder, nn.Linear(code_size, LATENT_SIZE)))
 
-    def losses(_: float) -> Losses:
-        chosen = torch.randint(seen, (run.preset.embedder.batch,), device=w.device)
+    def losses(step: Step) -> Losses:
+        among = (seen, len(w)) if step.validating else (0, seen)
+        chosen = torch.randint(*among, (run.preset.embedder.batch,), device=w.device)
         with run.mixed_precision():
             predicted = predictor(masks[chosen]).float()
         return {"error": 10 * (importance * (predicted - whitened[chosen]).square()).mean()}
 
     optimiser = torch.optim.AdamW(predictor.parameters(), 1e-3, weight_decay=0.05, fused=True)
-    run.optimise(
-        "flow-embedder", predictor, optimiser, losses, run.preset.embedder, _EMBEDDER_TIME_SHARE
+    optimise(
+        run,
+        "flow-embedder",
+        predictor,
+        optimiser,
+        losses,
+        run.preset.embedder,
+        _EMBEDDER_TIME_SHARE,
     )
     with torch.no_grad():
         unseen = masks[seen:]
@@ -164,7 +179,7 @@ def _start_from_gaussian(run: Run, flow: Flow, w: Tensor, masks: Tensor) -> None
         flow.embedder.to_code.bias.sub_(centre).div_(scale)
         flow.embedder.to_code.weight.div_(scale)
         x, y = ((codes - centre) / scale).double(), whitened[seen:].double()
-        ridge = 0.02 * len(x) * torch.eye(CODE_SIZE, device=x.device)
+        ridge = 0.02 * len(x) * torch.eye(code_size, device=x.device)
         slope = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
         # A little of W's own covariance keeps a small dataset's estimate invertible.
         floor = 0.02 * torch.eye(LATENT_SIZE, device=x.device)

@@ -3,17 +3,17 @@
 import torch
 from torch import Tensor
 
-from ..nets.mobile_stylegan import LATENT_SIZE, ROWS, SHAPE_ROWS, MobileStyleGAN, as_rows
+from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator, as_rows
 from .augment import chance, uniform
 
 
-def sample_w(generator: MobileStyleGAN, count: int) -> Tensor:
+def sample_w(generator: Generator, count: int) -> Tensor:
     """Points of W, from typical faces out to the untruncated variety of real ones."""
     z = torch.randn(count, LATENT_SIZE, device=generator.mean_w.device)
     return generator.sample(z, uniform(z, 0.55, 1.0))
 
 
-def sample_around_w(generator: MobileStyleGAN, count: int) -> Tensor:
+def sample_around_w(generator: Generator, count: int) -> Tensor:
     """Latents such as fitting and editing reach: mixed, pushed about, and different by row."""
     latent = as_rows(sample_w(generator, count))
     rows = torch.arange(ROWS, device=latent.device)[:, None]

@@ -1,5 +1,7 @@
 """The parser stage. A DINOv2 teacher learns the few labelled photos, then labels many more."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
@@ -8,14 +10,16 @@ from torch import Tensor, nn
 
 from ..labels import EYES, MASK_SIDE, MIRRORED, Label
 from ..nets.encoder import ENCODER_SIDE
+from ..nets.latent import as_rows
 from ..nets.layers import from_bytes, labels_of, one_hot, resize, to_bytes
-from ..nets.mobile_stylegan import as_rows
 from ..nets.parser import Parser
 from .augment import degrade, mirror_some, recolour, reframe
 from .data import list_photos, read_labelled, read_photos
+from .journal import Losses
 from .latents import sample_w
+from .loop import Step, optimise
 from .pretrained import Dino, start_from_imagenet
-from .run import Losses, Run
+from .run import Run
 
 _TEACHER_TIME_SHARE = 0.3
 _RARE = (Label.GLASSES, Label.HAT, Label.EARRING, Label.NECKLACE)
@@ -34,6 +38,10 @@ class Pool(NamedTuple):
             present = (masks[:, ::4, ::4] == label).flatten(1).sum(dim=1) > 4
             odds += present * 0.15 / present.float().mean().clamp(min=0.05)
         return cls(photos, masks, odds)
+
+    @classmethod
+    def read(cls, folder: Path, run: Run) -> "Pool":
+        return cls.of(*(data.to(run.device) for data in read_labelled(folder)))
 
     def draw(self, count: int) -> tuple[Tensor, Tensor]:
         chosen = torch.multinomial(self.odds, count, replacement=True)
@@ -55,23 +63,42 @@ class Teacher(nn.Module):
 
 
 def train_parser(run: Run) -> None:
-    if run.labelled is None:
-        print("parser: no --labelled folder, so the shipped parser is kept.")
-        return
-    labelled = Pool.of(*(data.to(run.device) for data in read_labelled(run.labelled)))
+    assert run.labelled
+    labelled = Pool.read(run.labelled, run)
+    held_out = Pool.read(run.validation, run) if run.validation else None
+
+    def losses(
+        network: nn.Module, draw: Callable[[], list[tuple[Tensor, Tensor]]], far_share: float
+    ) -> Callable[[Step], Losses]:
+        def at(step: Step) -> Losses:
+            if step.validating and held_out:
+                picture, masks = held_out.draw(run.preset.parser.batch)
+            else:
+                picture, masks = (torch.cat(parts) for parts in zip(*draw(), strict=True))
+                picture, masks = reframe(*mirror_some(picture, masks), far_share)
+                picture = degrade(recolour(picture))
+            with run.mixed_precision():
+                logits = network(picture)
+            step.sheet = [picture, masks, labels_of(logits, logits.shape[-1])]
+            return label_losses(logits, masks, MASK_SIDE // 2)
+
+        return at
+
     teacher = run.place(Teacher())
     head = [*teacher.parser.parameters(), *teacher.bridge.parameters()]
     groups: list[dict[str, Any]] = [
         {"params": head},
         {"params": list(teacher.dino.parameters()), "lr": 4e-5},
     ]
-    run.optimise(
+    optimise(
+        run,
         "parser-teacher",
         teacher,
         torch.optim.AdamW(groups, 2e-3, weight_decay=0.05, fused=True),
-        lambda _: _losses(run, teacher, [labelled.draw(run.preset.teacher.batch)], far_share=0),
+        losses(teacher, lambda: [labelled.draw(run.preset.teacher.batch)], far_share=0),
         run.preset.teacher,
         _TEACHER_TIME_SHARE,
+        validate=held_out is not None,
     )
 
     unlabelled = [_generate(run)]
@@ -86,25 +113,20 @@ def train_parser(run: Run) -> None:
 
     parser = teacher.parser  # the student starts from the teacher's convolutional half
     optimiser = torch.optim.AdamW(parser.parameters(), 2e-3, weight_decay=0.05, fused=True)
-    run.optimise(
+    optimise(
+        run,
         "parser",
         parser,
         optimiser,
-        lambda _: _losses(run, parser, draw(), far_share=0.15),
+        losses(parser, draw, far_share=0.15),
         run.preset.parser,
         1 - _TEACHER_TIME_SHARE,
+        validate=held_out is not None,
     )
     run.save(parser)
 
 
-def _losses(
-    run: Run, network: nn.Module, draws: list[tuple[Tensor, Tensor]], far_share: float
-) -> Losses:
-    picture, masks = (torch.cat(parts) for parts in zip(*draws, strict=True))
-    picture, masks = reframe(*mirror_some(picture, masks), far_share)
-    with run.mixed_precision():
-        logits = network(degrade(recolour(picture)))
-    side = MASK_SIDE // 2
+def label_losses(logits: Tensor, masks: Tensor, side: int) -> Losses:
     target = resize(one_hot(masks), side)
     log_odds = F.log_softmax(resize(logits.float(), side), dim=1)
     odds = log_odds.exp()

@@ -25,31 +25,39 @@ def start_from_imagenet(trunk: ResNetTrunk) -> None:
     _load_from_hub(trunk, "timm/resnet18.a1_in1k")
 
 
-class Perceptual(nn.Module):
-    """The distance between VGG-16's features at conv1_2, conv2_2 and conv3_3."""
+class VGG(nn.Module):
+    """VGG-16's features at the end of each of its first stages."""
 
-    _TAPS = (3, 8, 15)
+    _STAGES = ((3, 64, 64), (64, 128, 128), (128, *[256] * 3), (256, *[512] * 3), (512,) * 4)
 
-    def __init__(self) -> None:
+    def __init__(self, stages: int) -> None:
         super().__init__()
         self.features = nn.Sequential()
-        for widths in ((3, 64, 64), (64, 128, 128), (128, 256, 256, 256)):
+        for widths in self._STAGES[:stages]:
             for inputs, outputs in pairwise(widths):
                 self.features.extend([nn.Conv2d(inputs, outputs, 3, padding=1), nn.ReLU(True)])
             self.features.append(nn.MaxPool2d(2))
         _load_from_hub(self, "timm/vgg16.tv_in1k")
         self.requires_grad_(False)
 
-    def forward(self, picture: Tensor, target: Tensor) -> Tensor:
-        return feature_distance(self._taps(picture), self._taps(target.detach()))
-
-    def _taps(self, picture: Tensor) -> list[Tensor]:
+    def forward(self, picture: Tensor) -> list[Tensor]:
         x, taps = imagenet_normalised(picture), []
-        for index, layer in enumerate(list(self.features)[:-1]):
-            x = layer(x)
-            if index in self._TAPS:
+        for layer in list(self.features)[:-1]:
+            if isinstance(layer, nn.MaxPool2d):
                 taps.append(x)
-        return taps
+            x = layer(x)
+        return [*taps, x]
+
+
+class Perceptual(nn.Module):
+    """The distance between VGG-16's features at conv1_2, conv2_2 and conv3_3."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.vgg = VGG(stages=3)
+
+    def forward(self, picture: Tensor, target: Tensor) -> Tensor:
+        return feature_distance(self.vgg(picture), self.vgg(target.detach()))
 
 
 class Dino(nn.Module):
@@ -68,6 +76,17 @@ class Dino(nn.Module):
 
     def forward(self, picture: Tensor, grid: int) -> tuple[Tensor, Tensor]:
         """The picture's N×384 summary and its N×384×grid×grid patch features."""
-        scaled = imagenet_normalised(resize(picture, grid * self._PATCH))
-        tokens = self.model(scaled).last_hidden_state
-        return tokens[:, 0], tokens[:, 1:].unflatten(1, (grid, grid)).permute(0, 3, 1, 2)
+        tokens = self.model(self._scaled(picture, grid)).last_hidden_state
+        return tokens[:, 0], _as_grid(tokens, grid)
+
+    def two_depths(self, picture: Tensor, grid: int) -> Tensor:
+        """N×768×grid×grid: the patch features half way through and at the end."""
+        states = self.model(self._scaled(picture, grid), output_hidden_states=True).hidden_states
+        return torch.cat([_as_grid(self.model.layernorm(states[i]), grid) for i in (7, 12)], dim=1)
+
+    def _scaled(self, picture: Tensor, grid: int) -> Tensor:
+        return imagenet_normalised(resize(picture, grid * self._PATCH))
+
+
+def _as_grid(tokens: Tensor, grid: int) -> Tensor:
+    return tokens[:, 1:].unflatten(1, (grid, grid)).permute(0, 3, 1, 2)

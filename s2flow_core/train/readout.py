@@ -4,19 +4,21 @@ import torch
 import torch.nn.functional as F
 
 from ..labels import MASK_SIDE
-from ..nets.layers import resize
+from ..nets.layers import labels_of, resize
 from ..nets.parser import Parser
 from ..nets.readout import PICTURE_SIDE, Readout
+from .journal import Losses
 from .latents import sample_around_w
+from .loop import Step, optimise
 from .pretrained import Perceptual
-from .run import Losses, Run
+from .run import Run
 
 
 def train_readout(run: Run) -> None:
     generator, parser, perceptual = run.generator, run.load(Parser), run.place(Perceptual())
     readout = run.place(Readout())
 
-    def losses(_: float) -> Losses:
+    def losses(step: Step) -> Losses:
         latent = sample_around_w(generator, run.preset.readout.batch)
         with run.mixed_precision():
             with torch.no_grad():
@@ -26,6 +28,12 @@ def train_readout(run: Run) -> None:
                 target = resize(picture, PICTURE_SIDE).float()
             sketch = readout.sketch(generator, latent, features)
             seen_distance = perceptual(sketch.picture, target)
+        step.sheet = [
+            target,
+            sketch.picture,
+            odds.argmax(dim=1).byte(),
+            labels_of(sketch.logits, 128),
+        ]
         # Eyes, brows and lips are few pixels, but they are what people edit.
         rarity = odds.mean(dim=(0, 2, 3), keepdim=True).clamp(min=1e-3) ** -0.5
         weight = (odds * rarity).sum(dim=1)
@@ -37,5 +45,5 @@ def train_readout(run: Run) -> None:
         }
 
     optimiser = torch.optim.AdamW(readout.parameters(), 5e-3, (0.9, 0.98), fused=True)
-    run.optimise("readout", readout, optimiser, losses, run.preset.readout)
+    optimise(run, "readout", readout, optimiser, losses, run.preset.readout)
     run.save(readout)

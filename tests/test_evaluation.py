@@ -1,0 +1,55 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
+
+from s2flow_core.evaluate.__main__ import main
+from s2flow_core.evaluate.inception import Inception
+from s2flow_core.evaluate.metrics import accuracy, confusion_of, frechet, mean_iou
+from s2flow_core.evaluate.recognisers import ArcFace
+from s2flow_core.models.trained import SHIPPED
+
+
+def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, tmp_path, capsys):
+    torch.manual_seed(0)
+    torch.save(ArcFace().state_dict(), tmp_path / "arcface.pth")
+    arguments = ["--faces", 2, "--photos", photo_path.parent, "--most-photos", 1, "--out", tmp_path]
+    arguments += ["--rival", f"again={SHIPPED}", "--identity", tmp_path / "arcface.pth"]
+    assert main(["quality", *map(str, arguments)]) == 0
+    tables = json.loads((tmp_path / "quality.json").read_text())
+    for title in ("All generated faces", "Real photos"):
+        nothing, raw, full, again = tables[title]
+        assert nothing["following"] == nothing["LPIPS"] == 0
+        assert nothing["identity distance"] == pytest.approx(0, abs=1e-5)
+        assert raw["following"] > 0.5 and full["following"] > 0.7
+        assert 0 < full["LPIPS"] < raw["LPIPS"] == again["LPIPS"]
+    assert tables["Smile benchmark"][-1]["mIoU"] == 0.77  # the paper's, quoted
+    assert any(row["group"].startswith("skin") for row in tables["Real photos, by group"])
+    assert "ArcFace IR-SE50" in capsys.readouterr().out
+    assert Image.open(tmp_path / "smile-benchmark-smile.jpg").size == (5 * 256, 256)
+
+
+def test_overlap_and_accuracy():
+    confusion = confusion_of(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]))
+    assert (accuracy(confusion), mean_iou(confusion)) == (0.75, pytest.approx((1 / 2 + 2 / 3) / 2))
+
+
+@settings(derandomize=True, max_examples=20)
+@given(st.integers(2, 30), st.floats(0.2, 3), st.floats(-2, 2))
+def test_the_frechet_distance_of_a_scaled_and_shifted_set(count, scale, shift):
+    x = np.random.default_rng(count).standard_normal((count, 8))
+    x -= x.mean(axis=0)
+    expected = 8 * shift**2 + (scale - 1) ** 2 * np.cov(x.T).trace()
+    assert frechet(x, scale * x + shift) == pytest.approx(expected, abs=1e-9)
+
+
+@torch.no_grad()
+def test_inception_has_the_published_layout():
+    inception = Inception().eval()
+    assert sum(values.numel() for values in inception.parameters()) == 21_785_568
+    assert inception.get_parameter("Mixed_7c.branch3x3dbl_3b.conv.weight").shape == (384, 384, 3, 1)
+    assert inception(torch.zeros(1, 3, 64, 64)).shape == (1, 2048)

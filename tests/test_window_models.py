@@ -1,0 +1,80 @@
+"""Changing models and devices under open work. The GPU here is a pretence over the CPU."""
+
+import numpy as np
+import pytest
+import torch
+from PySide6.QtWidgets import QMessageBox
+
+from s2flow_core import Editor
+from s2flow_core.editing import editor as editor_module
+from s2flow_core.editing.render import Renderer
+from s2flow_core.editing.self_check import Check
+
+YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
+
+
+def paint_a_fringe(ui):
+    ui.label("Hair")
+    ui.stroke((200, 160), (300, 160))
+    return ui.document.mask
+
+
+def test_the_menu_changes_the_model_set_and_keeps_the_work(stand_in_stylegan2, ui):
+    painted = paint_a_fringe(ui)
+    ui.answer(YES)
+    ui.menu("StyleGAN2 + e4e")
+    assert not np.array_equal(ui.settle(), ui.document.portrait.crop)
+    assert str(ui.window.models) == f"StyleGAN2 + e4e on {ui.window.models.setup.device.upper()}"
+    assert ui.document.portrait.fit.generator.startswith("stylegan2")
+    assert ui.document.mask is painted and ui.document.history.canUndo()
+
+
+def test_cuda_is_offered_stylegan2_once_and_a_failed_check_keeps_the_compact_set(
+    stand_in_stylegan2, launch, monkeypatch
+):
+    monkeypatch.setattr(Editor, "device", "cuda")
+    monkeypatch.setattr(editor_module, "choose_device", lambda _: torch.device("cpu"))
+    monkeypatch.setattr(editor_module, "self_check", lambda *_: Check(0.4, 0.1))
+    ui = launch()
+    ui.answer(YES)
+    ui.window.files.generate(0)
+    ui.wait(
+        lambda: any(
+            box.text().startswith("The self") for box in ui.window.findChildren(QMessageBox)
+        )
+    )
+    assert "self-check failed" in ui.message()
+    assert str(ui.window.models) == "Compact on CUDA"
+    again = launch()
+    again.window.files.generate(0)
+    assert again.settle() is not None  # a second question would have blocked this
+
+
+@pytest.mark.parametrize("answer", [YES, NO])
+def test_running_out_of_gpu_memory_offers_the_cpu_with_the_work_intact(ui, monkeypatch, answer):
+    full, run, devices = ui.window.worker._editor.models, Renderer.run, []
+
+    def run_unless_full(renderer, *arguments):
+        if renderer._models is full:
+            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 128.00 MiB")
+        return run(renderer, *arguments)
+
+    monkeypatch.setattr(Renderer, "run", run_unless_full)
+    ui.window.worker.loaded.connect(lambda setup: devices.append(setup.device))
+    ui.answer(answer)
+    with ui.qtbot.waitSignal(ui.window.worker.ran_out_of_memory):
+        ui.document.apply("Age", style={"age": 1})
+    ui.qtbot.wait(400)
+    if answer == YES:
+        assert not np.array_equal(ui.settle(), ui.document.portrait.crop)
+    assert devices == (["cpu"] if answer == YES else [])
+    assert ui.document.edit.style == {"age": 1}
+
+
+def test_a_photo_can_be_painted_before_it_is_fitted(launch, photo_path, editor, portrait):
+    ui = launch()
+    ui.window.files.open(photo_path)
+    ui.idle()
+    assert ui.document.portrait.fit.generator is None
+    paint_a_fringe(ui)
+    assert np.array_equal(ui.settle(), editor.render(portrait, ui.document.edit))
