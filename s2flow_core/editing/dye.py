@@ -7,10 +7,10 @@ import numpy as np
 
 from ..labels import Label
 from ..style import HAIR_COLOURS
-from .carry import View
 from .change import Change
 from .fields import blur, from_lab, grown, ramp, resized, scaled, spread, to_float, to_lab
 from .hair import WIDER, Hair
+from .views import View
 
 _GREYING = 0.7  # how grey the oldest age turns hair that has no colour chosen
 _WHOLE_DYE = 25  # the CIELAB distance past which little of the old colour shows

@@ -13,7 +13,8 @@ from ..nets.latent import as_rows
 from ..nets.sliders import TRAITS
 from ..nets.steps import FIRST_ROWS
 from .bend import bend, outlined_strokes, unbendable
-from .carry import View, carry, replace_head
+from .brows import deepen_brows
+from .carry import carry, replace_head
 from .change import Change
 from .descend import Descent
 from .drawing import Drawing
@@ -28,6 +29,7 @@ from .restyling import Restyling
 from .subject import Subject
 from .texture import Texture
 from .trim import cuts_hair_at_the_edge, kept_off_the_edge, trim
+from .views import View
 
 PREVIEW_SIDE = 512
 _PREVIEW_HAIR_SIDE = 320
@@ -110,6 +112,8 @@ class Renderer:
         face, mask = self._subject.parsed.face, self._mask
         strokes = outlined_strokes(self._subject.mask, mask)
         if change := bend(face, shown, mask, strokes):
+            self._add(change.times(self._edit.strength))
+        if change := deepen_brows(face, self._result.crop, self._subject.mask, mask):
             self._add(change.times(self._edit.strength))
         if self._final and self._edit.strength == 1 and strokes.any():
             seen = self._models.parse(resized(self._result.crop, MASK_SIDE))

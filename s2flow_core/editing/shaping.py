@@ -86,7 +86,9 @@ def with_part_of(mask: np.ndarray, donor: np.ndarray, part: str) -> np.ndarray:
         return placed
     anchors = (own, theirs)
     if part in ("glasses", "hat") or not own.any():
-        anchors = (among(mask, EYES), among(donor, EYES))
+        # One eye alone would pull the part to its side. Crops are aligned on the eyes in any case.
+        both = all((labels == eye).any() for labels in (mask, donor) for eye in EYES)
+        anchors = (among(mask, EYES) & both, among(donor, EYES))
     matrix = _shift(*anchors[::-1])
     if part == "nose" and own.any():  # it hangs from between the eyes, however long it is
         matrix[1, 2] = own.any(axis=1).argmax() - theirs.any(axis=1).argmax()
