@@ -11,6 +11,7 @@ from s2flow_core.evaluate.__main__ import main
 from s2flow_core.evaluate.inception import Inception
 from s2flow_core.evaluate.metrics import accuracy, confusion_of, frechet, mean_iou
 from s2flow_core.evaluate.recognisers import ArcFace
+from s2flow_core.evaluate.speed.on_gpu import time_on_gpu
 from s2flow_core.models.trained import SHIPPED
 
 
@@ -53,3 +54,8 @@ def test_inception_has_the_published_layout():
     assert sum(values.numel() for values in inception.parameters()) == 21_785_568
     assert inception.get_parameter("Mixed_7c.branch3x3dbl_3b.conv.weight").shape == (384, 384, 3, 1)
     assert inception(torch.zeros(1, 3, 64, 64)).shape == (1, 2048)
+
+
+def test_the_gpu_rows_run_on_a_narrow_generator():
+    times = time_on_gpu(torch.device("cpu"), rounds=1, widths=(2,) * 9)
+    assert [len(seconds) for seconds in times.values()] == [5, 5, 5, 5, 1, 1]

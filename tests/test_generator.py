@@ -5,7 +5,9 @@ import pytest
 import torch
 
 from s2flow_core import ModelError
+from s2flow_core.editing.gallery import noise_from
 from s2flow_core.models import outside
+from s2flow_core.models.model_set import pixels_of
 from s2flow_core.nets.latent import as_rows
 
 
@@ -20,6 +22,16 @@ def test_matches_the_authors_openvino_output(shared):
     w = generator.map(torch.from_numpy(normal("z", (1, 512))))
     assert relative_error(w, expected["mobile_w"]) < 1e-4
     assert relative_error(generator(as_rows(w))[0, :, ::31, ::31], expected["mobile_pixels"]) < 1e-4
+
+
+@torch.no_grad()
+@pytest.mark.parametrize("seed", range(3))
+def test_the_quick_frame_is_within_a_level_of_the_plain_one(editor, seed, monkeypatch):
+    models = editor.models
+    latent = as_rows(models.generator.sample(next(noise_from(models, seed)), 1.0))
+    quick = models.draw(latent)
+    monkeypatch.setattr("s2flow_core.nets.mobile_stylegan._BAND_PIXELS", 1024**2)
+    assert np.abs(quick.astype(int) - pixels_of(models.generator(latent))).mean() < 1
 
 
 def test_download_shows_progress_then_serves_offline_and_mends_a_damaged_cache(

@@ -55,7 +55,9 @@ def test_the_smoke_preset_makes_a_folder_that_loads(smoke_run, capsys):
     assert not np.array_equal(editor.render(portrait, Edit(style={"age": 1})), portrait.crop)
     assert main(command) == 0
     said = capsys.readouterr().out
-    assert "flow: already done" in said and "shipped parser is kept" in said
+    assert (
+        "flow: already done" in said and "parser: no --labelled, so the shipped one is kept" in said
+    )
 
 
 def test_the_shipped_weights_cannot_be_trained_over(capsys):

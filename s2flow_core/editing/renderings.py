@@ -71,6 +71,8 @@ class Renderings:
     def finish_fit(self, portrait: Portrait, progress: Progress) -> None:
         known, models = self._about(portrait), self._models
         if known.fitted:
+            if portrait.fit.generator != models.stack.identity:  # another Editor has had it since
+                portrait.take_fit(fit_of(models, known.subject.drawing.latent))
             return
         parsed, guess = known.subject.parsed, known.subject.drawing.latent
         # A descent that failed cannot go on, so only one that `progress` stopped is kept.

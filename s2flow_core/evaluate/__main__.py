@@ -87,8 +87,10 @@ def _measure(options: argparse.Namespace) -> Tables:
         bar = tqdm(portraits, "faces", options.faces + len(photos), disable=None)
         return {"Sliders": measure_sliders(editor, panel, bar, options.out)} | named
     rivals = {
-        name: place(load_network(Flow, folder / "flow.safetensors"), device)
-        for name, folder in options.rival
+        name: place(
+            load_network(Flow, path / "flow.safetensors" if path.is_dir() else path), device
+        )
+        for name, path in options.rival
     }
     edits = tqdm(chain(cases.generated(options.faces), cases.real(photos)), "edits", disable=None)
     results = list(measure_cases(editor, panel, edits, rivals))

@@ -11,7 +11,7 @@ from ..editing.fields import resized
 from ..labels import MASK_SIDE
 from ..models.model_set import mask_of
 from ..models.precision import has_fast_bfloat16, without_batch_norms
-from ..models.trained import SHIPPED, file_of
+from ..models.trained import file_of, own_or_shipped
 from ..models.weight_files import Network, load_network, place
 from ..nets.judge import ATTRIBUTES, JUDGE_GRID, Appraiser, Judge
 from ..nets.layers import from_bytes
@@ -40,8 +40,7 @@ class Panel:
         inception: Path | None = None,
     ) -> None:
         def load(kind: type[Network]) -> Network:
-            own = (weights or SHIPPED) / file_of(kind)
-            network = load_network(kind, own if own.exists() else SHIPPED / own.name)
+            network = load_network(kind, own_or_shipped(weights, file_of(kind)))
             return place(without_batch_norms(network), device)
 
         self._device, self._fast = device, has_fast_bfloat16(device)

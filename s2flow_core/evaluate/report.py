@@ -71,7 +71,7 @@ def markdown(tables: Tables) -> str:
 
 
 def _cell(value: object) -> str:
-    return f"{value:.3f}" if isinstance(value, float) else str(value)
+    return f"{value:.{3 if abs(value) < 2 else 1}f}" if isinstance(value, float) else str(value)
 
 
 def _grouped(

@@ -19,7 +19,7 @@ from ..nets.steps import Steps
 from .outside import Progress
 from .precision import editing_dtype, without_batch_norms
 from .stacks import load_stack
-from .trained import SHIPPED, TRAINED_FILES, file_of, trained_folder
+from .trained import TRAINED_FILES, file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
 
@@ -43,10 +43,7 @@ class ModelSet:
                 f"The sliders in {trained} belong to another flow. Remake them: "
                 f"python -m s2flow_core.train sliders --restart --out {trained}"
             )
-        # These are steps in W, so the shipped ones suit any flow.
-        own_steps = trained / file_of(Steps)
-        steps = own_steps if own_steps.exists() else SHIPPED / own_steps.name
-        self.steps = load_network(Steps, steps).to(device)
+        self.steps = load_network(Steps, own_or_shipped(folder, file_of(Steps))).to(device)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
         digest = hashlib.sha256()

@@ -17,3 +17,8 @@ def trained_folder(folder: Path | None) -> Path:
     if folder and any((folder / name).exists() for name in TRAINED_FILES):
         return folder
     return SHIPPED
+
+
+def own_or_shipped(folder: Path | None, name: str) -> Path:
+    """For the files that work with any set."""
+    return folder / name if folder and (folder / name).exists() else SHIPPED / name

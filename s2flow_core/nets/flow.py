@@ -64,16 +64,16 @@ class Flow(nn.Module):
 
     def encode(self, w: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
         """The style of N×512 latents whose masks have this code."""
-        return _integrate(self._velocity(code), self._standardise(w, code), 0, 1, steps)[-1]
+        return _integrate(self.velocity(code), self._standardise(w, code), 0, 1, steps)[-1]
 
     def decode(self, style: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
         """The latents with this style and this mask code."""
-        x = _integrate(self._velocity(code), style, 1, 0, steps)[-1]
+        x = _integrate(self.velocity(code), style, 1, 0, steps)[-1]
         return self.mean_w + (x + self.expected(code)) @ self.spread
 
     def encode_with_likelihood(self, w: Tensor, code: Tensor, steps: int) -> tuple[Tensor, Tensor]:
         """The style, and -log p(w | mask) per dimension, less a constant."""
-        velocity = self._velocity(code)
+        velocity = self.velocity(code)
         probe = torch.randn_like(w).sign()  # Hutchinson's estimate of the divergence
 
         def with_divergence(time: Tensor, state: Tensor) -> Tensor:
@@ -90,7 +90,7 @@ class Flow(nn.Module):
     def _standardise(self, w: Tensor, code: Tensor) -> Tensor:
         return (w - self.mean_w) @ self.inverse_spread - self.expected(code)
 
-    def _velocity(self, code: Tensor) -> Velocity:
+    def velocity(self, code: Tensor) -> Velocity:
         conditions = [layer.from_code(code) for layer in self._layers]
 
         def velocity(time: Tensor, x: Tensor) -> Tensor:

@@ -61,6 +61,8 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     if unknown := set(options.stages) - set(_STAGES_OF[options.models]):
         stages = ", ".join(_STAGES_OF[options.models])
         parser.error(f"unknown stage {unknown.pop()!r}; choose from {stages}")
+    if options.device == "mps":
+        parser.error("training runs on cpu or cuda")
     if options.minutes is not None and not options.minutes > 0:
         parser.error("--minutes must be more than 0")
     if options.attributes and not options.photos:
@@ -93,7 +95,7 @@ def _train(options: argparse.Namespace, team: Team) -> None:
         if done.exists():
             say(f"{name}: already done; --restart does it again.")
         elif name in _NEEDS and not paths[_NEEDS[name]]:  # a later run may bring the data
-            say(f"{name}: no --{_NEEDS[name]}, so the shipped {name} is kept.")
+            say(f"{name}: no --{_NEEDS[name]}, so the shipped one is kept.")
         else:
             run.record(name)
             torch.manual_seed(len(STAGES) * options.seed + number)
@@ -115,7 +117,9 @@ def _train(options: argparse.Namespace, team: Team) -> None:
 def main(argv: list[str] | None = None) -> int:
     try:
         options = _parse(argv)
-        with joined_team(choose_device(options.device)) as team:
+        # Not MPS, which lacks the float64 that solving for the Gaussian needs.
+        device = choose_device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        with joined_team(device) as team:
             _train(options, team)
     except (S2FlowError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)

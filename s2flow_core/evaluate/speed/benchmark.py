@@ -96,8 +96,8 @@ def _rows(times: Times, unit: float) -> list[Row]:
         {
             "item": item,
             "runs": len(seconds),
-            "median ms": round(1e3 * np.median(seconds)),
-            "95th percentile ms": round(1e3 * np.percentile(seconds, 95)),
+            "median ms": round(1e3 * float(np.median(seconds)), 1),
+            "95th percentile ms": round(1e3 * float(np.percentile(seconds, 95)), 1),
             "median in P": float(np.median(seconds) / unit),
         }
         for item, seconds in times.items()
