@@ -11,7 +11,7 @@ from ..box import Box
 from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label
 from ..photo.face import Face
 from .change import Change
-from .fields import FIELD_SIDE, around, box_around, resized, scaled
+from .fields import FIELD_SIDE, around, box_around, field_labels, resized, scaled
 from .regions import WORN, among
 
 # How far, in mask pixels, each part's outline may move before the generator has to draw it.
@@ -81,6 +81,9 @@ def bend(face: Face, shown: np.ndarray, painted: np.ndarray, strokes: np.ndarray
     if not wrong.any():
         return None
     near = around(resized(wrong.astype(np.float32), FIELD_SIDE) > 0, 20, _MARGIN)
+    near *= around(field_labels(among(shown, FACE) | strokes), 4, 14)  # and not the background
+    if not near.any():
+        return None
     box = box_around(near > 0, 0).rescaled(FIELD_SIDE, _LEVELS[0][0])
     window = box.rescaled(_LEVELS[0][0], MASK_SIDE).slices
     shift = np.zeros((FIELD_SIDE, FIELD_SIDE, 2), np.float32)

@@ -11,7 +11,6 @@ _LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
 _COVERS = (Label.GLASSES, Label.HAIR, Label.HAT)
 # Each pair's distance from the middle and its height, then its radii.
 _USUAL_PLACES = ((EYES, (63, 241), (23, 9)), (BROWS, (68, 207), (38, 8)))
-_LEAST_AREA = 300
 
 
 def interpret(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
@@ -28,12 +27,17 @@ def _with_hidden_features(mask: np.ndarray, uncovered: np.ndarray) -> np.ndarray
     result = mask.copy()
     for pair, (x, y), radii in _USUAL_PLACES:
         for label, other, side in ((*pair, 1), (*pair[::-1], -1)):
-            guess = (mask == other)[:, ::-1]  # the crop is aligned on the eyes
-            if guess.sum() < _LEAST_AREA:
-                centre, blank = (MASK_SIDE // 2 + side * x, y), np.zeros_like(mask)
-                guess = cv2.ellipse(blank, centre, radii, 0, 0, 360, [1], cv2.FILLED) > 0
-            if (mask == label).sum() < 0.6 * guess.sum():
-                result[guess & uncovered] = label
+            centre, blank = (MASK_SIDE // 2 + side * x, y), np.zeros_like(mask)
+            usual = cv2.ellipse(blank, centre, radii, 0, 0, 360, [1], cv2.FILLED) > 0
+            mirrored = (mask == other)[:, ::-1]  # the crop is aligned on the eyes
+            guess = mirrored if mirrored.sum() > 0.8 * usual.sum() else usual
+            own = mask == label
+            if pair == BROWS and own.sum() > 0.6 * guess.sum():
+                continue
+            if pair == EYES and own.sum() > 0.3 * guess.sum():
+                # Behind a lens only an eye's middle gets the label, and that alone is a squint.
+                guess = grown(own, 1 if own.sum() > 0.8 * usual.sum() else 2) > 0
+            result[guess & uncovered] = label
     return result
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from torch import Tensor
 
-from ..labels import CROP_SIDE, MASK_SIDE, Label
+from ..labels import CROP_SIDE, FEATURES, MASK_SIDE, Label
 from ..models.outside import Progress
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import as_rows
@@ -25,6 +25,7 @@ from .gaze import glance, glance_in, with_eyes_put_back
 from .interpret import interpret
 from .locks import restore_locked
 from .refine import refine, refine_layout
+from .regions import among
 from .restyling import Restyling
 from .subject import Subject
 from .texture import Texture
@@ -94,7 +95,7 @@ class Renderer:
             texture = subject.texture if self._final else Texture()
             views = self._photo(), self._view(before), after
             self._add(self._eased(carry(subject.parsed, *views, drawn, restyling, texture)))
-        self._bend(drawn)
+        self._bend(drawn, reshaped_by_sliders=bool(restyling and not restyling.is_local))
 
     def _dye(self, drawing: bool) -> tuple[Drawing, np.ndarray]:
         """Colours the hair. Returns the render of the result, and the step that it has taken."""
@@ -108,13 +109,16 @@ class Renderer:
         self._add(dye(hair, step, self._view(before), self._view(dyed), side))
         return dyed, step * drawing
 
-    def _bend(self, shown: np.ndarray) -> None:
+    def _bend(self, shown: np.ndarray, reshaped_by_sliders: bool) -> None:
         face, mask = self._subject.parsed.face, self._mask
         strokes = outlined_strokes(self._subject.mask, mask)
         if change := bend(face, shown, mask, strokes):
             self._add(change.times(self._edit.strength))
         if change := deepen_brows(face, self._result.crop, self._subject.mask, mask):
             self._add(change.times(self._edit.strength))
+        if reshaped_by_sliders:  # a style must keep the mask
+            subject, features = self._subject, grown(among(mask, FEATURES), 8) > 0
+            strokes = strokes | features & (subject.mask == subject.parsed.mask)
         if self._final and self._edit.strength == 1 and strokes.any():
             seen = self._models.parse(resized(self._result.crop, MASK_SIDE))
             if change := bend(face, np.where(grown(strokes, 8), seen, mask), mask, strokes):

@@ -22,6 +22,7 @@ _HEADWEAR = (Label.HAIR, Label.HAT)
 _NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
 _EYE_LINE = 250
 _FOREHEAD = 150  # its height above that line
+_SHOULDERS = 462
 _SIZE = (MASK_SIDE, MASK_SIDE)
 
 
@@ -42,6 +43,9 @@ def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
         # Clothes go on sideways and down, but do not climb up beside the head.
         above = np.arange(len(mask))[:, None] < np.nonzero(ground)[0][nearest - 1] - 8
         behind[above] = Label.BACKGROUND
+    if (region & (mask == Label.HAIR))[-1].any():  # long hair hides shoulders
+        y, x = np.indices(mask.shape, sparse=True)
+        behind[y > _SHOULDERS + np.square(x - MASK_SIDE / 2) / 900] = Label.CLOTHES
     left, right = _cheeks(mask)
     forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
     face = cv2.ellipse(among(mask, FACE).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED)
