@@ -33,7 +33,7 @@ def play_round(trial: Trial, number: int) -> Times:
             editor.models.draw(editor.models.tensor(portrait.fit.latent))
     masks = (stroke(portrait.mask, rng) for stroke in STROKES.values())
     edits = [("stroke", Edit(mask)) for mask in masks if mask is not None]
-    edits += [("slider", Edit(style={name: value})) for name, value in _SLIDERS.items()]
+    edits += [(f"{name} slider", Edit(style={name: value})) for name, value in _SLIDERS.items()]
     output = trial.photo.with_stem("exported")
     for kind, edit in edits:
         with times.of(f"{kind}, preview"):

@@ -122,10 +122,10 @@ def play_round(trial: Trial, number: int) -> Times:
         track = window.style_panel.sliders[name].track
         track.setSliderDown(True)
         for ticks in (20, 40, 60):
-            with times.of("slider, preview"):
+            with times.of(f"{name} slider, preview"):
                 track.setSliderPosition(ticks)
                 watch.until_shown(final=False)
-        with times.of("slider, final"):
+        with times.of(f"{name} slider, final"):
             track.setSliderDown(False)
             watch.until_shown(final=True)
     times["longest stall"].append(max(later - tick for tick, later in pairwise(watch.ticks)))
