@@ -44,7 +44,7 @@ def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
         above = np.arange(len(mask))[:, None] < np.nonzero(ground)[0][nearest - 1] - 8
         behind[above] = Label.BACKGROUND
     if (region & (mask == Label.HAIR))[-1].any():  # long hair hides shoulders
-        y, x = np.indices(mask.shape, sparse=True)
+        y, x = np.indices(_SIZE, sparse=True)
         behind[y > _SHOULDERS + np.square(x - MASK_SIDE / 2) / 900] = Label.CLOTHES
     left, right = _cheeks(mask)
     forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)

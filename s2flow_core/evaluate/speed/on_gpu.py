@@ -46,9 +46,8 @@ def time_on_gpu(device: torch.device, rounds: int, widths: tuple[int, ...] = CON
     generator, times = StyleGAN2(widths).requires_grad_(False).to(device), Times()
     for values in generator.parameters():
         values.normal_(std=0.05)
-    flow, parser = (
-        load_network(kind, SHIPPED / file_of(kind)).to(device) for kind in (Flow, Parser)
-    )
+    flow = load_network(Flow, SHIPPED / file_of(Flow)).to(device)
+    parser = load_network(Parser, SHIPPED / file_of(Parser)).to(device)
     masks = torch.ones(_BATCH, EMBEDDER_SIDE, EMBEDDER_SIDE, dtype=torch.uint8, device=device)
     style = torch.randn(_BATCH, LATENT_SIZE, device=device)
     latent = as_rows(style[:1])
