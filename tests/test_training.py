@@ -60,6 +60,29 @@ def test_the_smoke_preset_makes_a_folder_that_loads(smoke_run, capsys):
     )
 
 
+def test_every_stage_that_needs_data_learns_from_it(editor, tmp_path):
+    data, out = tmp_path / "data", tmp_path / "run"
+    (data / "images").mkdir(parents=True), (data / "masks").mkdir()
+    names = "Male Young No_Beard Goatee Mustache Sideburns Heavy_Makeup Wearing_Lipstick Smiling"
+    names += " Eyeglasses Chubby Blond_Hair Black_Hair Gray_Hair"
+    rows = ["4", names]
+    for seed in range(4):
+        face = editor.sample(seed)
+        Image.fromarray(face.crop).save(data / "images" / f"{seed}.jpg")
+        Image.fromarray(face.mask).save(data / "masks" / f"{seed}.png")
+        rows.append(f"{seed}.jpg {(-1) ** (seed // 2)}" + f" {(-1) ** seed}" * 13)
+    (data / "attributes.txt").write_text("\n".join(rows))
+    stages = ["parser", "encoder", "flow", "sliders", "judge", "steps"]
+    options = ["--labelled", data, "--validation", data, "--photos", data / "images"]
+    options += ["--attributes", data / "attributes.txt", "--preset", "smoke", "--out", out]
+    assert main([*stages, *map(str, options)]) == 0
+    for name in (*stages, "appraiser"):
+        made, shipped = (at / f"{name}.safetensors" for at in (out, SHIPPED))
+        assert made.read_bytes() != shipped.read_bytes()
+        assert all(values.isfinite().all() for values in load_file(made).values())
+    assert "validation" in (out / "work" / "parser.log").read_text()
+
+
 def test_the_shipped_weights_cannot_be_trained_over(capsys):
     assert main(["--preset", "smoke", "--out", str(SHIPPED)]) == 1
     assert "shipped weights" in capsys.readouterr().err
@@ -140,6 +163,8 @@ def average_in(rank, folder):
     dist.init_process_group("gloo", (folder / "meeting").as_uri(), world_size=2, rank=rank)
     gradient = torch.arange(8.0).view(1, 2, 2, 2).to(memory_format=torch.channels_last) * (1 + rank)
     Team(torch.device("cpu"), rank, 2).average([gradient])
+    dist.barrier()
+    dist.destroy_process_group()  # or its threads may abort the process as it exits
     assert gradient.flatten().tolist() == [1.5 * value for value in range(8)]
 
 
