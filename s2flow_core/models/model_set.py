@@ -1,6 +1,7 @@
 """A model set: a generator's stack, with the parser, flow and sliders that serve every stack."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ class ModelSet:
     ) -> None:
         trained = trained_folder(folder)
 
+        @cache  # the stylegan2 stack asks for the parser too
         def load(kind: type[Network]) -> Network:
             network = without_batch_norms(load_network(kind, trained / file_of(kind)))
             dtype = editing_dtype(device) if kind in (Parser, Readout) else torch.float32

@@ -1,6 +1,6 @@
 """The stylegan2 set's one outside file, and whether that set is the one to use.
 
-It imports no torch until a network is needed, so the window and `--help` can ask.
+It imports no torch, so the window and `--help` can ask.
 """
 
 import hashlib
