@@ -20,6 +20,7 @@ from s2flow_core import Edit, Editor, ModelError, Project
 from s2flow_core.editing.descend import descend
 from s2flow_core.editing.fields import resized
 from s2flow_core.editing.objective import EditObjective
+from s2flow_core.editing.render import Renderer
 from s2flow_core.editing.self_check import following
 from s2flow_core.evaluate.recognisers import ArcFace, load_published
 from s2flow_core.evaluate.strokes import STROKES
@@ -98,6 +99,11 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
     editor.export(portrait, Edit(mask), tmp_path / "out.png")
     changed = (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any(axis=2)
     assert 0 < changed.mean() < 0.1
+    # Brows are only bent. Glasses go through the flow, refining and the generator.
+    glasses = Edit(STROKES["glasses"](portrait.mask, np.random.default_rng(0)))
+    editor.export(portrait, glasses, tmp_path / "out.png")
+    assert (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any()
+    assert editor._render(portrait, glasses, lambda *_: None).refined is not None
     shutil.rmtree(tmp_path / "cache")
 
 
@@ -177,6 +183,13 @@ def test_it_is_the_default_on_cuda_once_checked(tmp_path, monkeypatch, passed, d
     assert default_models(None, device) == "compact"
     check_record(None).write_text(json.dumps({"passed": passed}))
     assert default_models(None, device) == default
+
+
+def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypatch):
+    monkeypatch.setattr("s2flow_core.editing.self_check._FACES", 1)
+    monkeypatch.setattr(stacks.CompactStack, "fitting_steps", 1)
+    monkeypatch.setattr(Renderer, "_after", lambda self, *_: self._view(self._subject.drawing))
+    assert not editor.self_check().passed
 
 
 def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(

@@ -11,20 +11,21 @@ import numpy as np
 import torch
 
 from ..atomic import replacing
-from ..labels import BROWS, CROP_SIDE, FACE, MASK_SIDE, Label
+from ..labels import CROP_SIDE, FACE, MASK_SIDE, Label
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
 from ..nets.latent import as_rows
 from ..photo.face import Face
 from ..photo.photo import Photo
 from .edit import Edit
-from .fields import grown, resized
+from .fields import resized
 from .gallery import TRUNCATION, noise_from
 from .portrait import make_portrait, parse_face
 from .regions import among
 from .renderings import Renderings
 
 _FACES = 3
+_FOREHEAD = 180  # in mask rows
 _MOST_ERROR, _LEAST_FOLLOWING = 0.1, 0.6
 
 
@@ -68,13 +69,12 @@ def _trials(models: ModelSet, progress: Progress) -> Iterator[tuple[float, float
 
         photo = Photo(models.draw(as_rows(models.generator.sample(noise, TRUNCATION))))
         portrait = make_portrait(models, parse_face(models, photo, Face.filling(CROP_SIDE)))
-        painted = _with_heavier_brows(portrait.mask)
-        if among(portrait.mask, FACE).mean() < 0.15 or np.array_equal(painted, portrait.mask):
-            fitted, followed = models.draw(models.tensor(portrait.fit.latent)), 0.0  # it is no face
-        else:
+        painted, followed = _with_a_fringe(portrait.mask), 0.0
+        is_a_face = among(portrait.mask, FACE).mean() >= 0.15
+        if is_a_face and not np.array_equal(painted, portrait.mask):
             edited = resized(renderings.get(portrait, Edit(painted), True, report).crop, MASK_SIDE)
-            fitted = models.draw(models.tensor(portrait.fit.latent))
             followed = following(portrait.mask, painted, models.parse(edited))
+        fitted = models.draw(models.tensor(portrait.fit.latent))
         report("", 1)
         yield (
             np.abs(resized(fitted, 256).astype(int) - resized(photo.pixels, 256)).mean() / 255,
@@ -82,8 +82,8 @@ def _trials(models: ModelSet, progress: Progress) -> Iterator[tuple[float, float
         )
 
 
-def _with_heavier_brows(mask: np.ndarray) -> np.ndarray:
+def _with_a_fringe(mask: np.ndarray) -> np.ndarray:
+    """New hair needs the flow and the generator. A stroke that can be bent would test neither."""
     painted = mask.copy()
-    for brow in BROWS:
-        painted[(grown(mask == brow, 5) > 0) & (mask == Label.SKIN)] = brow
+    painted[:_FOREHEAD][mask[:_FOREHEAD] == Label.SKIN] = Label.HAIR
     return painted
