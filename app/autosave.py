@@ -10,7 +10,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QThread, QTimer
 
 from s2flow_core import Project, S2FlowError
-from s2flow_core.project.archive import write_project
+from s2flow_core.document.archive import write_project
 
 from .document import Document
 from .state import state_folder

@@ -13,19 +13,19 @@ from typing import TYPE_CHECKING
 import s2flow_core
 from s2flow_core import Edit, EditError, FileError, Project, saved_sliders
 from s2flow_core.destination import check_destination
+from s2flow_core.document.archive import check_project
+from s2flow_core.document.project import PROJECT_SUFFIX
+from s2flow_core.masks.files import MASK_SUFFIXES, align_mask, read_mask
 from s2flow_core.models.outside import Progress
 from s2flow_core.photo.encode import WRITE_SUFFIXES
-from s2flow_core.photo.mask_files import MASK_SUFFIXES, align_mask, read_mask
 from s2flow_core.photo.photo import Photo, read_photo
-from s2flow_core.project.archive import check_project
-from s2flow_core.project.project import PROJECT_SUFFIX
 from s2flow_core.terminal import progress_bar
 
 from .batch import run_batch
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
-    from s2flow_core.editing.portrait import ParsedFace
+    from s2flow_core.document.portrait import ParsedFace
 
 
 def run_mask(options: Namespace) -> int:

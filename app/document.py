@@ -15,7 +15,7 @@ from s2flow_core.labels import MASK_SIDE
 from s2flow_core.photo.face import Face
 
 if TYPE_CHECKING:
-    from s2flow_core.editing.portrait import Portrait
+    from s2flow_core.document.portrait import Portrait
 
     from .picture import Picture
 

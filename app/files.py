@@ -14,11 +14,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from s2flow_core import Edit, Project, S2FlowError
+from s2flow_core.document.exports import SUFFIXES, Kind
+from s2flow_core.document.project import PROJECT_SUFFIX
+from s2flow_core.masks.files import read_mask
 from s2flow_core.photo.face import Face
-from s2flow_core.photo.mask_files import read_mask
 from s2flow_core.photo.photo import Photo, decode_photo, read_photo
-from s2flow_core.project.exports import SUFFIXES, Kind
-from s2flow_core.project.project import PROJECT_SUFFIX
 
 from . import dialogs
 from .autosave import Autosave, abandoned_work
@@ -30,7 +30,7 @@ from .worker import Job
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
-    from s2flow_core.editing.portrait import Portrait
+    from s2flow_core.document.portrait import Portrait
     from s2flow_core.models.outside import Progress
 
 _RECENT_FILES = 10

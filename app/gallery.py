@@ -28,7 +28,7 @@ from .worker import Job
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
-    from s2flow_core.editing.gallery import Sample
+    from s2flow_core.gallery import Sample
     from s2flow_core.models.outside import Progress
 
 STYLE = "style"

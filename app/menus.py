@@ -11,8 +11,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QToolBar
 
-from s2flow_core.project.exports import Kind
-from s2flow_core.style import Slider
+from s2flow_core.document.exports import Kind
+from s2flow_core.sliders.table import Slider
 
 from . import dialogs
 from .files import recent_files

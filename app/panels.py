@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from s2flow_core.style import Slider
+from s2flow_core.sliders.table import Slider
 
 from .paints import PAINTS, Paint
 

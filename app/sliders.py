@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from s2flow_core import EditError
-from s2flow_core.custom_sliders import check_name, remove_slider, saved_sliders
+from s2flow_core.sliders.custom import check_name, remove_slider, saved_sliders
 from s2flow_core.terminal import progress_bar
 
 from .commands import load_editor

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from s2flow_core import SLIDERS, CustomSlider, S2FlowError, saved_sliders
-from s2flow_core.custom_sliders import remove_slider
-from s2flow_core.style import Slider
+from s2flow_core.sliders.custom import remove_slider
+from s2flow_core.sliders.table import Slider
 
 from . import dialogs
 from .document import Document

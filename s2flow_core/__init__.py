@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from .custom_sliders import CustomSlider, saved_sliders
-from .editing.edit import Edit, Look
-from .editing.shaping import PARTS, with_part_of
+from .document.edit import Edit, Look
+from .document.project import Project
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
 from .labels import Label
-from .project.project import Project
-from .style import SLIDERS
+from .masks.shaping import PARTS, with_part_of
+from .sliders.custom import CustomSlider, saved_sliders
+from .sliders.table import SLIDERS
 
 if TYPE_CHECKING:
-    from .editing.editor import Editor
+    from .editor import Editor
 
 __all__ = [
     "PARTS",
@@ -35,7 +35,7 @@ __all__ = [
 def __getattr__(name: str) -> type:
     """Torch takes seconds to import, which the window and `--help` should not wait for."""
     if name == "Editor":
-        from .editing.editor import Editor
+        from .editor import Editor
 
         return Editor
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

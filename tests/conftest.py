@@ -14,7 +14,7 @@ from PIL import Image
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from s2flow_core import Editor
-from s2flow_core.editing import editor as editor_module
+from s2flow_core import editor as editor_module
 from s2flow_core.models import stacks
 from s2flow_core.models.outside import GENERATOR
 
@@ -130,7 +130,7 @@ def stand_in_stylegan2(editor, empty_cache, monkeypatch):
     monkeypatch.setattr(stacks, "load_paper_networks", lambda *_: networks)
     monkeypatch.setattr(stacks.StyleGAN2Stack, "fitting_steps", 2)
     monkeypatch.setattr(stacks.StyleGAN2Stack, "refining_steps", 2)
-    monkeypatch.setattr("s2flow_core.editing.self_check._FACES", 1)
+    monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
 
 
 @pytest.fixture

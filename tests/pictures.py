@@ -13,9 +13,9 @@ from PIL.TiffImagePlugin import IFDRational
 from PySide6.QtGui import QColorSpace, QImage
 
 from s2flow_core import Edit, Project
+from s2flow_core.document.exports import export
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import read_photo
-from s2flow_core.project.exports import export
 
 NAMED = QColorSpace.NamedColorSpace
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

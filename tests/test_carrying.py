@@ -11,11 +11,11 @@ from s2flow_core import Edit, Label
 from s2flow_core.box import Box
 from s2flow_core.editing.bend import unbendable
 from s2flow_core.editing.fields import grown, luminance, mean_lab, resized
-from s2flow_core.editing.interpret import interpret
-from s2flow_core.editing.shaping import without
 from s2flow_core.editing.texture import Texture
 from s2flow_core.evaluate.strokes import STROKES
 from s2flow_core.labels import EYES
+from s2flow_core.masks.completion import interpret
+from s2flow_core.masks.shaping import without
 
 
 def stroked(face, kind, seed=0):

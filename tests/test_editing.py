@@ -4,9 +4,9 @@ from PIL import Image
 
 from s2flow_core import SLIDERS, Edit, EditError, FileError, Label
 from s2flow_core.editing.fields import grown, mean_lab, resized
-from s2flow_core.editing.self_check import following
 from s2flow_core.evaluate.strokes import STROKES
-from s2flow_core.style import HAIR_COLOURS
+from s2flow_core.self_check import following
+from s2flow_core.sliders.table import HAIR_COLOURS
 
 
 def parsed(editor, crop):

@@ -19,10 +19,10 @@ from pictures import SITTER, exported, noise, save, save_deep
 from PIL import Image, PngImagePlugin
 
 from s2flow_core import Edit, FileError, Project
+from s2flow_core.document.archive import write_project
+from s2flow_core.masks.files import write_mask
 from s2flow_core.photo.decode import open_header
-from s2flow_core.photo.mask_files import write_mask
 from s2flow_core.photo.photo import read_photo
-from s2flow_core.project.archive import write_project
 
 resource = pytest.importorskip("resource")
 ROOT = Path(__file__).parents[1]

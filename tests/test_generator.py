@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from s2flow_core import ModelError
-from s2flow_core.editing.gallery import noise_from
+from s2flow_core.gallery import noise_from
 from s2flow_core.models import outside
 from s2flow_core.models.model_set import pixels_of
 from s2flow_core.nets.latent import as_rows

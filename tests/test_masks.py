@@ -10,9 +10,9 @@ from PIL import Image
 
 from s2flow_core import EditError, Label, S2FlowError
 from s2flow_core.labels import BROWS, EYES, MIRRORED, PALETTE
+from s2flow_core.masks.files import align_mask, fit_to_crop, read_mask, write_mask
+from s2flow_core.masks.label_order import FROM_BISENET
 from s2flow_core.photo.face import Face
-from s2flow_core.photo.label_order import FROM_BISENET
-from s2flow_core.photo.mask_files import align_mask, fit_to_crop, read_mask, write_mask
 
 with zipfile.ZipFile(Path(__file__).parent / "data" / "format-1.s2flow") as archive:
     MASK = np.asarray(Image.open(io.BytesIO(archive.read("faces/0/parsed.png"))))

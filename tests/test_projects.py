@@ -14,13 +14,13 @@ from PIL.ExifTags import Base
 
 from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
+from s2flow_core.document.archive import read_project, write_project
+from s2flow_core.document.exports import export
 from s2flow_core.editing import render as render_module
 from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.readout import Readout
 from s2flow_core.photo.photo import read_photo
-from s2flow_core.project.archive import read_project, write_project
-from s2flow_core.project.exports import export
 
 
 @pytest.fixture(scope="module")

@@ -7,12 +7,12 @@ import pytest
 
 from s2flow_core import Edit, Label
 from s2flow_core.editing.fields import grown, luminance, mean_lab, resized
-from s2flow_core.editing.self_check import following
-from s2flow_core.editing.shaping import midline_of
 from s2flow_core.evaluate.metrics import confusion_of, mean_iou, skin_lab
 from s2flow_core.evaluate.showcase import Showcase
 from s2flow_core.labels import FACE
-from s2flow_core.style import HAIR_COLOURS
+from s2flow_core.masks.shaping import midline_of
+from s2flow_core.self_check import following
+from s2flow_core.sliders.table import HAIR_COLOURS
 
 
 @pytest.fixture(scope="module")

@@ -17,13 +17,12 @@ from safetensors.torch import load_file
 from torch._subclasses import FakeTensorMode
 
 from s2flow_core import Edit, Editor, ModelError, Project
-from s2flow_core.editing.descend import descend
 from s2flow_core.editing.fields import resized
 from s2flow_core.editing.objective import EditObjective
 from s2flow_core.editing.render import Renderer
-from s2flow_core.editing.self_check import following
 from s2flow_core.evaluate.recognisers import ArcFace, load_published
 from s2flow_core.evaluate.strokes import STROKES
+from s2flow_core.inversion.optimise import descend
 from s2flow_core.models import stacks, stylegan2_files
 from s2flow_core.models.e4e_release import PaperNetworks, convert_checkpoint
 from s2flow_core.models.outside import STYLEGAN2
@@ -33,6 +32,7 @@ from s2flow_core.nets.mobile_stylegan import MobileStyleGAN
 from s2flow_core.nets.parser import Parser
 from s2flow_core.nets.readout import Readout
 from s2flow_core.nets.stylegan2 import StyleGAN2
+from s2flow_core.self_check import following
 from s2flow_core.train.__main__ import main as train
 
 E4E_OPTIONS = {"encoder_type": "Encoder4Editing", "stylegan_size": 1024}
@@ -71,7 +71,7 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
     with hub.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     monkeypatch.setattr(stylegan2_files, "STYLEGAN2", replace(STYLEGAN2, sha256=digest))
-    monkeypatch.setattr("s2flow_core.editing.self_check._FACES", 1)
+    monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
 
     def cancel_early(message, fraction):
         if fraction > 0.02:
@@ -186,7 +186,7 @@ def test_it_is_the_default_on_cuda_once_checked(tmp_path, monkeypatch, passed, d
 
 
 def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypatch):
-    monkeypatch.setattr("s2flow_core.editing.self_check._FACES", 1)
+    monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
     monkeypatch.setattr(stacks.CompactStack, "fitting_steps", 1)
     monkeypatch.setattr(Renderer, "_after", lambda self, *_: self._view(self._subject.drawing))
     assert not editor.self_check().passed

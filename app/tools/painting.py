@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
 from s2flow_core.editing.regions import among
-from s2flow_core.editing.shaping import patch_at
 from s2flow_core.labels import MASK_SIDE, MIRRORED
+from s2flow_core.masks.shaping import patch_at
 
 from ..paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool, blank, point, trace

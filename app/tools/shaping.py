@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from s2flow_core import PARTS
-from s2flow_core.editing import shaping
 from s2flow_core.editing.regions import among
 from s2flow_core.labels import Label
+from s2flow_core.masks import shaping
 
 from ..overlays import outline_of
 from .base import Pointer, RoundTool, Tool, point, trace

@@ -8,6 +8,7 @@ in the photo's colours.
 import cv2
 import numpy as np
 
+from ..document.portrait import ParsedFace
 from ..labels import Label
 from .change import Change
 from .colours import backdrop_for, gradings, tint_for, tinted
@@ -23,7 +24,6 @@ from .fields import (
     scaled,
     to_float,
 )
-from .portrait import ParsedFace
 from .regions import (
     WORN,
     among,

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..labels import Label
-from ..style import HAIR_COLOURS
+from ..sliders.table import HAIR_COLOURS
 from .change import Change
 from .fields import blur, from_lab, grown, ramp, resized, scaled, spread, to_float, to_lab
 from .hair import WIDER, Hair

@@ -5,10 +5,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..inversion.optimise import Descent, descend
 from ..models.model_set import ModelSet
 from ..nets.layers import one_hot, resize
 from ..nets.readout import LABEL_SIDE
-from .descend import Descent, descend
 from .objective import EditObjective
 
 

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from torch import Tensor
 
+from ..document.edit import Edit, Look
+from ..inversion.optimise import Descent
 from ..labels import CROP_SIDE, FEATURES, MASK_SIDE, Label
+from ..masks.completion import interpret
 from ..models.outside import Progress
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import as_rows
@@ -16,13 +19,10 @@ from .bend import bend, outlined_strokes, unbendable
 from .brows import deepen_brows
 from .carry import carry, replace_head
 from .change import Change
-from .descend import Descent
 from .drawing import Drawing
 from .dye import colour_step, dye, wants_dye
-from .edit import Edit, Look
 from .fields import field_labels, grown, mean_lab, resized
 from .gaze import glance, glance_in, with_eyes_put_back
-from .interpret import interpret
 from .locks import restore_locked
 from .refine import refine, refine_layout
 from .regions import among

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..document.edit import Edit
+from ..document.portrait import Portrait, fit_of, make_portrait
+from ..inversion.invert import invert
+from ..inversion.optimise import Descent
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
-from .descend import Descent
 from .drawing import Drawing
-from .edit import Edit
-from .invert import invert
-from .portrait import Portrait, fit_of, make_portrait
 from .render import Renderer, Rendering
 from .subject import Subject
 

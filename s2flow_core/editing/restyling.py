@@ -5,10 +5,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..document.edit import Edit
 from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, Label
-from ..style import HAIR_COLOURS
+from ..sliders.table import HAIR_COLOURS
 from .colours import FLARE
-from .edit import Edit
 from .fields import around, blur, grown, luminance, ramp, scaled, spread
 from .regions import BARE, among
 from .views import View, Window

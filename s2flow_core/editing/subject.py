@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from torch import Tensor
 
+from ..document.portrait import ParsedFace
 from ..models.model_set import ModelSet
 from ..nets.flow import EDITING_SOLVER_STEPS
 from .drawing import Drawing
 from .hair import Hair, find_hair
-from .portrait import ParsedFace
 from .texture import Texture
 
 

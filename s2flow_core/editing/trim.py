@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from ..document.portrait import ParsedFace
 from ..labels import MASK_SIDE, Label
 from .change import Change
 from .fields import around, filled_in, grown, resized, scaled, to_float
 from .hair import WIDER, Hair
-from .portrait import ParsedFace
 from .regions import among
 
 _SIDE = round(WIDER * 128)

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from ..editing.editor import Editor
+from ..editor import Editor
 from ..errors import S2FlowError
 from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place

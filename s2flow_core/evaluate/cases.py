@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..document.portrait import Portrait, make_portrait, parse_face
 from ..editing.drawing import Drawing
-from ..editing.editor import Editor
-from ..editing.gallery import TRUNCATION, noise_from
-from ..editing.portrait import Portrait, make_portrait, parse_face
-from ..editing.shaping import midline_of, with_part_of, without
+from ..editor import Editor
 from ..errors import EditError, NoFaceError
+from ..gallery import TRUNCATION, noise_from
 from ..labels import BROWS, CROP_SIDE, EYES, Label
+from ..masks.shaping import midline_of, with_part_of, without
 from ..nets.latent import as_rows
 from ..photo.face import Face
 from ..photo.photo import Photo

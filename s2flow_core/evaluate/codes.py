@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..editing.fields import resized
-from ..editing.gallery import TRUNCATION, noise_from
 from ..errors import FileError
+from ..gallery import TRUNCATION, noise_from
 from ..labels import MASK_SIDE
 from ..models.model_set import ModelSet, mask_of
 from ..models.stacks import StyleGAN2Stack

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from ..editing.edit import Edit
-from ..editing.editor import Editor
+from ..document.edit import Edit
 from ..editing.fields import resized
-from ..editing.self_check import following
+from ..editor import Editor
 from ..labels import CROP_SIDE, Label
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.flow import Flow
 from ..nets.layers import resize_labels
+from ..self_check import following
 from .cases import Case
 from .metrics import accuracy, confusion_of, skin_lab, skin_tone
 from .panel import Panel, Reading

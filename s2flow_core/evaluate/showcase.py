@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ..editing.edit import Edit
-from ..editing.editor import Editor
+from ..document.edit import Edit
+from ..document.portrait import Portrait
 from ..editing.fields import resized
-from ..editing.portrait import Portrait
 from ..editing.regions import among
-from ..editing.shaping import midline_of, moved_onto, with_part_of, without
+from ..editor import Editor
 from ..labels import BROWS, EYES, FACE, MASK_SIDE, MIRRORED, PALETTE, Label
+from ..masks.shaping import midline_of, moved_onto, with_part_of, without
 from .strokes import STROKES
 
 _TILE = 192

@@ -8,12 +8,12 @@ from statistics import fmean
 import numpy as np
 from PIL import Image
 
-from ..editing.edit import Edit
-from ..editing.editor import Editor
+from ..document.edit import Edit
+from ..document.portrait import Portrait
 from ..editing.fields import grown, mean_lab, resized
-from ..editing.portrait import Portrait
+from ..editor import Editor
 from ..labels import EYES, Label
-from ..style import HAIR_COLOURS, SLIDERS
+from ..sliders.table import HAIR_COLOURS, SLIDERS
 from .metrics import confusion_of, mean_iou, skin_lab
 from .panel import Panel, Reading
 from .quality import TILE

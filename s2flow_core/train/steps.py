@@ -2,13 +2,13 @@
 
 import torch
 
-from ..editing.examples import Styles, step_in_w
 from ..labels import Label
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
 from ..nets.layers import from_bytes, labels_of, mean_under
 from ..nets.steps import FIRST_ROWS, Steps
+from ..sliders.examples import Styles, step_in_w
 from .data import list_photos, read_attributes, read_photos
 from .run import Run
 from .sliders import ridge

@@ -15,7 +15,7 @@ import numpy as np
 from PIL import Image
 from tqdm import tqdm
 
-from ...editing.editor import Editor
+from ...editor import Editor
 from ...errors import ModelError
 from ...models.devices import choose_device
 from ...photo.photo import read_photo

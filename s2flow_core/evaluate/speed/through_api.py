@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import torch
 
-from ...editing.edit import Edit
-from ...editing.editor import Editor
+from ...document.edit import Edit
+from ...editor import Editor
 from ...photo.photo import read_photo
 from ..strokes import STROKES
 from .trial import Times, Trial

@@ -8,13 +8,13 @@ from PIL import Image
 from ..destination import writing
 from ..errors import EditError
 from ..labels import CROP_SIDE, LABEL_COUNT, MASK_SIDE, PALETTE, Label
-from .colour import samples_of
-from .decode import decode, open_file, reading, upright
-from .face import Face, Size
+from ..photo.colour import samples_of
+from ..photo.decode import decode, open_file, reading, upright
+from ..photo.face import Face, Size
+from ..photo.photo import StrPath
+from ..photo.raster import Raster, as_bytes, has_no_colour
+from .colours import is_standard_palette, labels_of_colours, labels_of_ids
 from .label_order import in_our_order
-from .mask_colours import is_standard_palette, labels_of_colours, labels_of_ids
-from .photo import StrPath
-from .raster import Raster, as_bytes, has_no_colour
 
 MASK_SUFFIXES = (".png",)
 UNPAINTED = 255  # the label of a layer's transparent pixels

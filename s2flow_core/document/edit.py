@@ -8,11 +8,11 @@ from types import MappingProxyType
 
 import numpy as np
 
-from ..custom_sliders import CustomSlider
 from ..errors import EditError
 from ..labels import LABEL_COUNT, MASK_SIDE
 from ..photo.face import Face
-from ..style import SLIDERS
+from ..sliders.custom import CustomSlider
+from ..sliders.table import SLIDERS
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 
+from ..editing.fields import resized
 from ..labels import CROP_SIDE, MASK_SIDE
+from ..masks.files import fit_to_crop, read_mask, write_mask
 from ..models.model_set import ModelSet
 from ..photo.face import Face
-from ..photo.mask_files import fit_to_crop, read_mask, write_mask
 from ..photo.photo import Photo, StrPath
 from .edit import Edit, Look, checked_mask
-from .fields import resized
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ..errors import EditError
-from ..labels import EYES, MASK_SIDE, Label
-from ..models.model_set import ModelSet, mask_of, pixels_of
-from ..nets.latent import LATENT_SIZE, as_rows
-from .edit import Look
-from .regions import among
-from .shaping import PARTS, check_part, midline_of
+from .document.edit import Look
+from .editing.regions import among
+from .errors import EditError
+from .labels import EYES, MASK_SIDE, Label
+from .masks.shaping import PARTS, check_part, midline_of
+from .models.model_set import ModelSet, mask_of, pixels_of
+from .nets.latent import LATENT_SIZE, as_rows
 
 TRUNCATION = 0.7
 _LEAST_AREA = {"glasses": 8000, "hair": 20_000, "hat": 20_000}  # in mask pixels

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
+from ..document.edit import checked_mask
+from ..editing.fields import grown
+from ..editing.regions import among
 from ..errors import EditError
 from ..labels import BROWS, EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, Label
-from .edit import checked_mask
-from .fields import grown
-from .regions import among
 
 PARTS: dict[str, tuple[Label, ...]] = {
     "mouth": LIPS_AND_MOUTH,

@@ -9,30 +9,30 @@ from typing import Literal
 import numpy as np
 import torch
 
-from ..custom_sliders import CustomSlider
-from ..destination import check_destination
-from ..errors import EditError, ModelError, NoFaceError
-from ..labels import CROP_SIDE
-from ..models.devices import choose_device
-from ..models.model_set import ModelSet
-from ..models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
-from ..models.stylegan2_files import MODEL_SETS, check_record, default_models
-from ..nets.latent import as_rows
-from ..photo.face import Face
-from ..photo.locate import align, find_faces
-from ..photo.photo import Photo, StrPath, read_photo
-from ..project import exports
-from ..project.archive import read_project, write_project
-from ..project.project import PROJECT_SUFFIX, EditedFace, Project
-from .edit import Edit, checked_mask
+from .destination import check_destination
+from .document import exports
+from .document.archive import read_project, write_project
+from .document.edit import Edit, checked_mask
+from .document.portrait import ParsedFace, Portrait, make_portrait, parse_face
+from .document.project import PROJECT_SUFFIX, EditedFace, Project
+from .editing.locks import restore_locked
+from .editing.refine import refine_layout
+from .editing.render import Rendering
+from .editing.renderings import Renderings
+from .errors import EditError, ModelError, NoFaceError
 from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
-from .locks import restore_locked
-from .portrait import ParsedFace, Portrait, make_portrait, parse_face
-from .refine import refine_layout
-from .render import Rendering
-from .renderings import Renderings
+from .labels import CROP_SIDE
+from .models.devices import choose_device
+from .models.model_set import ModelSet
+from .models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
+from .models.stylegan2_files import MODEL_SETS, check_record, default_models
+from .nets.latent import as_rows
+from .photo.face import Face
+from .photo.locate import align, find_faces
+from .photo.photo import Photo, StrPath, read_photo
 from .self_check import Check, self_check
-from .slider_maker import make_slider
+from .sliders.custom import CustomSlider
+from .sliders.maker import make_slider
 
 Quality = Literal["preview", "final"]
 Point = tuple[float, float]

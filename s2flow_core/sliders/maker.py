@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..custom_sliders import CustomSlider, check_name
+from ..document.portrait import Portrait
 from ..errors import EditError, FileError, NoFaceError
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
 from ..photo.decode import READ_SUFFIXES
+from .custom import CustomSlider, check_name
 from .examples import Styles, step_towards
-from .portrait import Portrait
 
 FEWEST, MOST = 5, 200
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from ..editing.fields import grown
+from ..editing.regions import among
 from ..labels import BROWS, EYES, MASK_SIDE, Label
-from .fields import grown
-from .regions import among
 
 _LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
 _COVERS = (Label.GLASSES, Label.HAIR, Label.HAT)

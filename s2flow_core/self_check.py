@@ -10,19 +10,19 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..atomic import replacing
-from ..labels import CROP_SIDE, FACE, MASK_SIDE, Label
-from ..models.model_set import ModelSet
-from ..models.outside import Progress
-from ..nets.latent import as_rows
-from ..photo.face import Face
-from ..photo.photo import Photo
-from .edit import Edit
-from .fields import resized
+from .atomic import replacing
+from .document.edit import Edit
+from .document.portrait import make_portrait, parse_face
+from .editing.fields import resized
+from .editing.regions import among
+from .editing.renderings import Renderings
 from .gallery import TRUNCATION, noise_from
-from .portrait import make_portrait, parse_face
-from .regions import among
-from .renderings import Renderings
+from .labels import CROP_SIDE, FACE, MASK_SIDE, Label
+from .models.model_set import ModelSet
+from .models.outside import Progress
+from .nets.latent import as_rows
+from .photo.face import Face
+from .photo.photo import Photo
 
 _FACES = 3
 _FOREHEAD = 180  # in mask rows

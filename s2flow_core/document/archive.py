@@ -15,14 +15,14 @@ from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from ..custom_sliders import CustomSlider
 from ..destination import writing
-from ..editing.edit import Edit, Look, checked_mask
 from ..errors import FileError, reason_for
 from ..photo.decode import MAX_BYTES, open_header, reading
 from ..photo.encode import JpegQuality
 from ..photo.face import Face
 from ..photo.photo import Photo, decode_photo
+from ..sliders.custom import CustomSlider
+from .edit import Edit, Look, checked_mask
 from .project import PROJECT_SUFFIX, Project
 
 FORMAT = 2

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import platformdirs
 
-from .atomic import replacing
-from .errors import EditError, FileError
-from .style import SLIDERS
+from ..atomic import replacing
+from ..errors import EditError, FileError
+from .table import SLIDERS
 
 FORMAT = 1
 

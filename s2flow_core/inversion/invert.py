@@ -3,12 +3,12 @@
 import numpy as np
 from torch import Tensor
 
+from ..editing.fields import resized
 from ..labels import FACE, FEATURES, Label
 from ..models.model_set import ModelSet
 from ..nets.layers import any_of, feature_distance, grow, one_hot, resize
 from ..nets.readout import LABEL_SIDE, PICTURE_SIDE
-from .descend import Descent, descend
-from .fields import resized
+from .optimise import Descent, descend
 
 
 def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) -> Descent:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..editing.edit import Edit
 from ..errors import EditError
 from ..photo.photo import Photo
+from .edit import Edit
 
 if TYPE_CHECKING:
-    from ..editing.portrait import Portrait
+    from .portrait import Portrait
 
 PROJECT_SUFFIX = ".s2flow"
 

@@ -10,8 +10,8 @@ import numpy as np
 from ..destination import check_destination
 from ..errors import EditError
 from ..labels import CROP_SIDE
+from ..masks.files import MASK_SUFFIXES, write_mask
 from ..photo.encode import WRITE_SUFFIXES
-from ..photo.mask_files import MASK_SUFFIXES, write_mask
 from ..photo.photo import write_photo
 from ..photo.raster import Raster, differing
 from .project import Project

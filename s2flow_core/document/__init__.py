@@ -1,0 +1,1 @@
+"""Edits, portraits and projects, and their files: values, with no rendering."""

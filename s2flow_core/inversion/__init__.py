@@ -1,0 +1,1 @@
+"""Putting a person into the generator: encode, optimise, tune."""

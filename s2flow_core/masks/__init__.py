@@ -1,0 +1,1 @@
+"""The parts of a face, reshaping and completing masks, and mask files."""

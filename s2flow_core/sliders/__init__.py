@@ -1,0 +1,1 @@
+"""The built-in sliders, and those that users make."""
