@@ -1,6 +1,7 @@
 """The 19 mask labels, in CelebAMask-HQ's order. Left and right are the subject's."""
 
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
@@ -38,6 +39,10 @@ EARS = (Label.LEFT_EAR, Label.RIGHT_EAR)
 LIPS_AND_MOUTH = (Label.MOUTH, Label.UPPER_LIP, Label.LOWER_LIP)
 FEATURES = (Label.NOSE, *EYES, *BROWS, *LIPS_AND_MOUTH)
 FACE = (Label.SKIN, Label.GLASSES, *FEATURES)
+LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
+BARE = (Label.SKIN, Label.NOSE, Label.NECK, *EARS)
+WORN = (Label.GLASSES, Label.HAIR, Label.HAT, Label.EARRING, Label.NECKLACE)
+SURROUNDINGS = (Label.BACKGROUND, Label.CLOTHES)
 
 _PAIRS = dict((EYES, BROWS, EARS))
 _OTHER_SIDE = _PAIRS | {right: left for left, right in _PAIRS.items()}
@@ -68,3 +73,13 @@ PALETTE = np.array(
     ],
     np.uint8,
 )
+
+
+def among(labels: np.ndarray, part: tuple[Label, ...]) -> np.ndarray:
+    """As np.isin, in a fraction of its time."""
+    return _table_of(part).take(labels)
+
+
+@cache
+def _table_of(part: tuple[Label, ...]) -> np.ndarray:
+    return np.isin(np.arange(LABEL_COUNT), part)

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from ..labels import LABEL_COUNT
 from .layers import conv_block, imagenet_normalised, resize
 
-JUDGE_GRID = 24
+JUDGE_GRID, AGE_GRID = 24, 10
 JUDGE_FEATURES = 768
 ATTRIBUTES = ("Young", "Male", "No_Beard", "Heavy_Makeup")  # as CelebA names them
 
@@ -42,3 +42,14 @@ class Appraiser(nn.Linear):
 
     def __init__(self) -> None:
         super().__init__(JUDGE_FEATURES, len(ATTRIBUTES))
+
+
+class AgeAppraiser(nn.Module):
+    """Years, from DINOv2's summary of a face's chip."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(JUDGE_FEATURES, 64), nn.GELU(), nn.Linear(64, 1))
+
+    def forward(self, summary: Tensor) -> Tensor:
+        return 35 + 20 * self.layers(summary)[:, 0]

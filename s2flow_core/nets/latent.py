@@ -1,6 +1,9 @@
 """W, the latent space that both generators share. A latent has one row of it for each layer."""
 
+import copy
 import math
+from collections.abc import Callable, Mapping
+from typing import Self
 
 import numpy as np
 import torch
@@ -13,6 +16,13 @@ SHAPE_ROWS = 9  # rows 0 to 8 make the 64 px features; the rest add colour and t
 SLOPE = 0.2
 
 _STATISTICS_SAMPLES = 50_000
+
+Blend = Callable[[Tensor], Tensor]
+"""Is given the N×H×W×C features at each side in turn, and returns those to go on from."""
+
+
+def unblended(features: Tensor) -> Tensor:
+    return features
 
 
 def as_rows(w: Tensor) -> Tensor:
@@ -33,6 +43,30 @@ class Generator(nn.Module):
         self.register_buffer("mean_w", torch.empty(LATENT_SIZE))
         self.register_buffer("axes", torch.empty(LATENT_SIZE, LATENT_SIZE))
         self.register_buffer("deviations", torch.empty(LATENT_SIZE))
+
+    def features(
+        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
+    ) -> Tensor:
+        """The 64 px features, which hold the face's shape."""
+        raise NotImplementedError
+
+    def finish(self, features: Tensor, latent: Tensor) -> Tensor:
+        """The picture that `features` lead to."""
+        raise NotImplementedError
+
+    def forward(self, latent: Tensor) -> Tensor:
+        return self.finish(self.features(latent), latent)
+
+    def tunable(self) -> dict[str, Tensor]:
+        """The weights that learn a person, by name."""
+        raise NotImplementedError
+
+    def with_weights(self, weights: Mapping[str, Tensor]) -> Self:
+        """A generator that shares all its other weights with this one."""
+        shared = {id(values): values for values in (*self.parameters(), *self.buffers())}
+        for name, own in self.tunable().items():
+            shared[id(own)] = nn.Parameter(weights[name], requires_grad=False)
+        return copy.deepcopy(self, shared)
 
     def map(self, z: Tensor) -> Tensor:
         """Normal noise to W, untruncated."""

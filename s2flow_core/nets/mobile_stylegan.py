@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ..box import Box
 from ..labels import CROP_SIDE
-from .latent import LATENT_SIZE, ROWS, SLOPE, Generator
+from .latent import LATENT_SIZE, ROWS, SLOPE, Blend, Generator, unblended
 
 WIDTHS = (512, 512, 512, 512, 512, 256, 128, 64)  # at sides 4, 8, ... 512
 SHAPE_BLOCKS = 4
@@ -109,8 +109,10 @@ class MobileStyleGAN(Generator):
         )
         self.head = ModulatedPointwise(WIDTHS[-1], 12)
 
-    def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
-        """The 64 px features, styled for the block that follows them."""
+    def features(
+        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
+    ) -> Tensor:
+        """They are styled for the block that follows them."""
         x = self.constant * self.stem_style(latent[:, 0])[:, :, None, None]
         # At 4 px the convolution library spends longer on arranging weights than on the sums.
         patches = F.unfold(x, 3, padding=1).transpose(1, 2)
@@ -118,11 +120,10 @@ class MobileStyleGAN(Generator):
         x = F.leaky_relu(x + self.stem_noise[..., None], SLOPE)
         x = (x * self._block(0).style(latent[:, 1])[:, None, None]).to(dtype)
         for index in range(SHAPE_BLOCKS):
-            x = self._styled(index, latent, dtype)(x, Box.square(8 << index))
+            x = blend(self._styled(index, latent, dtype)(x, Box.square(8 << index)))
         return x
 
     def finish(self, features: Tensor, latent: Tensor) -> Tensor:
-        """The picture that `features` lead to."""
         dtype = features.dtype
         first, *last = (
             self._styled(i, latent, dtype) for i in range(SHAPE_BLOCKS, len(WIDTHS) - 1)
@@ -140,8 +141,10 @@ class MobileStyleGAN(Generator):
             bands.append(_cut(pixels, band.within(held.rescaled(512, CROP_SIDE))))
         return torch.cat(bands, dim=1).permute(0, 3, 1, 2)
 
-    def forward(self, latent: Tensor) -> Tensor:
-        return self.finish(self.features(latent), latent)
+    def tunable(self) -> dict[str, Tensor]:
+        """Later blocks would learn the photo's colours so well that new teeth came out pink."""
+        named = self.blocks[:SHAPE_BLOCKS].named_parameters("blocks")
+        return {k: v for k, v in named if k.endswith(("pointwise.weight", "pointwise.bias"))}
 
     def _block(self, index: int) -> Block:
         return cast(Block, self.blocks[index])

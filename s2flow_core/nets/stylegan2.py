@@ -7,9 +7,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .latent import LATENT_SIZE, SLOPE, Generator
+from .latent import LATENT_SIZE, SHAPE_ROWS, SLOPE, Blend, Generator, unblended
 
 CONFIG_F = (512, 512, 512, 512, 512, 256, 128, 64, 32)  # widths at sides 4, 8, ... 1024
+_SHAPE_LEVELS = 5  # sides 4 to 64
 
 
 def _smoothing_kernel(x: Tensor) -> Tensor:
@@ -65,12 +66,38 @@ class StyleGAN2(Generator):
             self.layers.extend([Layer(inputs, outputs, side), Layer(outputs, outputs, side)])
         self.to_rgb = nn.ModuleList(ToRGB(width, 3, 1) for width in widths)
 
-    def forward(self, latent: Tensor) -> Tensor:
+    def features(
+        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
+    ) -> Tensor:
+        """Their last three channels are the picture so far. The weights set the precision."""
         x = self.layers[0](self.constant.expand(len(latent), -1, -1, -1), latent[:, 0])
-        picture = self.to_rgb[0](x, latent[:, 1])
-        for level in range(1, len(self.to_rgb)):
-            for row in (2 * level - 1, 2 * level):
-                x = self.layers[row](x, latent[:, row])
-            picture = F.conv_transpose2d(picture, _smoothing_kernel(picture), None, 2, 1, groups=3)
-            picture = picture + self.to_rgb[level](x, latent[:, 2 * level + 1])
+        state = x, self.to_rgb[0](x, latent[:, 1])
+        for level in range(1, _SHAPE_LEVELS):
+            features = blend(torch.cat(self._level(level, *state, latent), 1).permute(0, 2, 3, 1))
+            state = _apart(features)
+        return features
+
+    def finish(self, features: Tensor, latent: Tensor) -> Tensor:
+        x, picture = _apart(features)
+        for level in range(_SHAPE_LEVELS, len(self.to_rgb)):
+            x, picture = self._level(level, x, picture, latent)
         return picture
+
+    def tunable(self) -> dict[str, Tensor]:
+        """From 16 to 64 px."""
+        named = self.layers.named_parameters("layers")
+        own = {f"layers.{row}.{kind}" for row in range(3, SHAPE_ROWS) for kind in ("weight", "bias")}
+        return {name: values for name, values in named if name in own}
+
+    def _level(
+        self, level: int, x: Tensor, picture: Tensor, latent: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        for row in (2 * level - 1, 2 * level):
+            x = self.layers[row](x, latent[:, row])
+        picture = F.conv_transpose2d(picture, _smoothing_kernel(picture), None, 2, 1, groups=3)
+        return x, picture + self.to_rgb[level](x, latent[:, 2 * level + 1])
+
+
+def _apart(features: Tensor) -> tuple[Tensor, Tensor]:
+    channels = features.permute(0, 3, 1, 2)
+    return channels[:, :-3], channels[:, -3:]

@@ -11,7 +11,9 @@ import torch
 from ..errors import FileError, S2FlowError
 from ..models.devices import choose_device
 from ..models.trained import SHIPPED, TRAINED_FILES, trained_folder
+from .age import train_age
 from .dataset import make_dataset
+from .directions import train_directions
 from .encoder import train_encoder
 from .flow import train_flow
 from .judge import train_judge
@@ -32,10 +34,12 @@ STAGES = {
     "sliders": train_sliders,
     "judge": train_judge,
     "steps": train_steps,
+    "age": train_age,
+    "directions": train_directions,
 }
 _STAGES_OF = {"compact": tuple(STAGES), "stylegan2": ("parser", "dataset", "flow", "sliders")}
-_NEEDS = {"parser": "labelled", "judge": "labelled", "steps": "attributes"}
-_PATHS = ("weights", "labelled", "validation", "photos", "attributes")
+_NEEDS = {"parser": "labelled", "judge": "labelled", "steps": "attributes", "age": "ages"}
+_PATHS = ("weights", "labelled", "validation", "photos", "attributes", "ages")
 _SETTINGS = ("models", "minutes", "compile", "fine_tune", "seed")
 
 
@@ -52,6 +56,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--validation", type=Path, metavar="DIR", help="more of those, only to validate on")
     add("--photos", type=Path, metavar="DIR", help="aligned photos, which need no masks")
     add("--attributes", type=Path, metavar="FILE", help="CelebA attributes of --photos")
+    add("--ages", type=Path, metavar="DIR", help="faces framed and named as UTKFace's are")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
     add("--device", help="cpu or cuda (default: cuda when present)")
     add("--fine-tune", action="store_true", help="go on training the existing flow")

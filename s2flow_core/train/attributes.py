@@ -18,8 +18,7 @@ _FACE_BOX = (..., slice(44, 236), slice(32, 224))
 def describe_face(dino: Dino, picture: Tensor, grey: bool) -> Tensor:
     """N×768. In grey, hair colour cannot pass for age."""
     face = resize(picture, ENCODER_SIDE)[_FACE_BOX]
-    summary, patches = dino(face.mean(dim=1, keepdim=True).expand_as(face) if grey else face, 14)
-    return torch.cat([summary, patches.mean(dim=(2, 3))], dim=1).float()
+    return dino.summary(face.mean(dim=1, keepdim=True).expand_as(face) if grey else face, 14)
 
 
 @torch.no_grad()

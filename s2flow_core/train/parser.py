@@ -58,7 +58,7 @@ class Teacher(nn.Module):
 
     def forward(self, picture: Tensor) -> Tensor:
         fine, middle, coarse = self.parser.trunk(picture)
-        _, patches = self.dino(picture, coarse.shape[-1])
+        patches = self.dino(picture, coarse.shape[-1])
         return self.parser.decode(fine, middle, coarse + self.bridge(patches))
 
 

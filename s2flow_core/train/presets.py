@@ -21,6 +21,7 @@ class Preset:
     encoder: Schedule
     embedder: Schedule
     flow: Schedule
+    age: Schedule
     generated_for_parser: int
     dataset_faces: int
     slider_faces: int
@@ -49,6 +50,7 @@ _FULL = Preset(
     encoder=Schedule(8000, 64),
     embedder=Schedule(2000, 256),
     flow=Schedule(8000, 128),
+    age=Schedule(3000, 32),
     generated_for_parser=6000,
     dataset_faces=64_000,
     slider_faces=8000,
@@ -66,6 +68,7 @@ PRESETS = {
         encoder=Schedule(3, 2),
         embedder=Schedule(10, 8),
         flow=Schedule(4, 2),
+        age=Schedule(4, 2),
         generated_for_parser=2,
         dataset_faces=48,
         slider_faces=48,

@@ -74,10 +74,14 @@ class Dino(nn.Module):
             raise ModelError('This stage needs an extra: pip install ".[train]"') from error
         self.model = Dinov2Model.from_pretrained("facebook/dinov2-small", dtype=torch.float32)
 
-    def forward(self, picture: Tensor, grid: int) -> tuple[Tensor, Tensor]:
-        """The picture's N×384 summary and its N×384×grid×grid patch features."""
+    def forward(self, picture: Tensor, grid: int) -> Tensor:
+        """N×384×grid×grid patch features."""
+        return _as_grid(self.model(self._scaled(picture, grid)).last_hidden_state, grid)
+
+    def summary(self, picture: Tensor, grid: int) -> Tensor:
+        """N×768: the class token, and the mean of the patches."""
         tokens = self.model(self._scaled(picture, grid)).last_hidden_state
-        return tokens[:, 0], _as_grid(tokens, grid)
+        return torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1).float()
 
     def two_depths(self, picture: Tensor, grid: int) -> Tensor:
         """N×768×grid×grid: the patch features half way through and at the end."""

@@ -17,7 +17,7 @@ from ..errors import FileError
 from ..models.outside import load_generator
 from ..models.precision import has_fast_bfloat16
 from ..models.stacks import Stack, load_stack
-from ..models.trained import file_of, trained_folder
+from ..models.trained import file_of, own_or_shipped, trained_folder
 from ..models.weight_files import Network, load_network, place, save_network
 from ..nets.mobile_stylegan import MobileStyleGAN
 from ..terminal import progress_bar
@@ -41,6 +41,7 @@ class Run:
     validation: Path | None = None
     photos: Path | None = None
     attributes: Path | None = None
+    ages: Path | None = None
     minutes: float | None = None  # a stage's time, in place of the preset's steps
     compile: bool = False
     fine_tune: bool = False
@@ -69,6 +70,12 @@ class Run:
     def load(self, kind: type[Network]) -> Network:
         own = self.out / file_of(kind)
         path = own if own.exists() else trained_folder(self.weights) / own.name
+        return self.place(load_network(kind, path))
+
+    def load_apart(self, kind: type[Network]) -> Network:
+        """One of the networks that work with any set."""
+        own = self.out / file_of(kind)
+        path = own if own.exists() else own_or_shipped(self.weights, own.name)
         return self.place(load_network(kind, path))
 
     def save(self, network: nn.Module, path: Path | None = None) -> None:

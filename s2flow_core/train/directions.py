@@ -1,0 +1,76 @@
+"""The directions stage: regress generated faces' latents on their ages and smiles."""
+
+import torch
+from torch import Tensor
+
+from ..labels import BROWS, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label
+from ..masks.measures import smile_of
+from ..nets.age import AgeEstimator
+from ..nets.directions import Directions, age_basis
+from ..nets.latent import as_rows
+from ..nets.layers import any_of, labels_of, mean_under, resize
+from ..nets.sliders import TRAITS, Sliders
+from .latents import sample_w
+from .run import Run
+from .sliders import ridge
+
+_LAYOUT_MEASURES = 16
+
+
+@torch.no_grad()
+def train_directions(run: Run) -> None:
+    stack, estimator = run.load_stack(), run.load_apart(AgeEstimator)
+    generator, directions = stack.generator, Directions().to(run.device)
+    w = sample_w(generator, 2 * run.preset.slider_faces)
+    measured = []
+    for part in run.batches(len(w), "measuring faces"):
+        with run.mixed_precision():
+            sketch = stack.sketch(as_rows(w[part]))
+            years = estimator.years(sketch.picture)
+        measured.append((years.float(), *_measures(sketch.picture, sketch.logits)))
+    years, smiles, *kept = (torch.cat(column) for column in zip(*measured, strict=True))
+
+    probe = run.load(Sliders).probes[TRAITS.index("gender")]
+    scores = w @ probe
+    sharpness = 3 / scores.std()
+    directions.masculinity.weight.copy_(sharpness * probe)
+    directions.masculinity.bias.copy_(-sharpness * scores.median())
+    male = directions.masculinity(w).sigmoid()
+
+    whitened = generator.whiten(w)
+    level = torch.cat([scores[:, None], *map(_principal, kept)], dim=1)
+    # Only what is linear in w can be held level by a step in w.
+    level = torch.column_stack([smiles, level])
+    level = whitened @ ridge(whitened, level, 0.02)
+    ages = age_basis(years)
+    causes = torch.cat([ages * (1 - male), ages * male, male, level], dim=1)
+    scale = causes.std(dim=0) + 1e-6
+    steps = generator.offset(ridge(causes / scale, whitened, 2e-3) / scale[:, None])
+    directions.ageing.copy_(steps[: 2 * ages.shape[1]].unflatten(0, (2, -1)))
+    directions.smile.copy_(steps[2 * ages.shape[1] + 1])
+    run.save(directions)
+
+
+def _measures(picture: Tensor, logits: Tensor) -> tuple[Tensor, ...]:
+    """Each face's smile, and then what neither age nor a smile should change."""
+    masks = labels_of(logits, MASK_SIDE)
+    smiles = picture.new_tensor([smile_of(mask) for mask in masks.cpu().numpy()])
+
+    def area(labels: tuple[Label, ...], side: int) -> Tensor:
+        return resize(any_of(masks, labels)[:, None].float(), side)
+
+    skin = area((Label.SKIN, Label.NOSE), picture.shape[-1])
+    tone = mean_under(picture, skin)
+    light = resize((picture - tone[..., None, None]).mean(dim=1, keepdim=True) * skin, 4)
+    features = area((Label.NOSE, *BROWS, *LIPS_AND_MOUTH), 64)
+    across = torch.linspace(-1, 1, 64, device=picture.device)
+    turn = [mean_under(across.expand_as(x), x) for x in (features, area(FACE, 64))]
+    worn = [area((label,), 1).flatten(1).sqrt() for label in (Label.GLASSES, Label.HAT)]
+    return smiles, torch.cat([tone, *turn, *worn], dim=1), light, area((Label.HAIR,), 16)
+
+
+def _principal(measures: Tensor) -> Tensor:
+    measures = measures.flatten(1)
+    if measures.shape[1] <= _LAYOUT_MEASURES:
+        return measures
+    return measures @ torch.pca_lowrank(measures, _LAYOUT_MEASURES)[2]
