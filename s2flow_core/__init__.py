@@ -6,7 +6,8 @@ from .document.edit import Edit, Look
 from .document.project import Project
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
 from .labels import Label
-from .masks.shaping import PARTS, with_part_of
+from .masks.parts import PARTS
+from .masks.shaping import with_part_of
 from .sliders.custom import CustomSlider, saved_sliders
 from .sliders.table import SLIDERS
 

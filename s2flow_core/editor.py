@@ -9,19 +9,16 @@ from typing import Literal
 import numpy as np
 import torch
 
-from .destination import check_destination
 from .document import exports
 from .document.archive import read_project, write_project
 from .document.edit import Edit, checked_mask
-from .document.portrait import ParsedFace, Portrait, make_portrait, parse_face
-from .document.project import PROJECT_SUFFIX, EditedFace, Project
-from .editing.locks import restore_locked
-from .editing.refine import refine_layout
-from .editing.render import Rendering
-from .editing.renderings import Renderings
-from .errors import EditError, ModelError, NoFaceError
+from .document.portrait import ParsedFace, Portrait
+from .document.project import EditedFace, Project
+from .errors import EditError, FileError, ModelError, NoFaceError
 from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
-from .labels import CROP_SIDE
+from .imageops.filters import resized
+from .inversion.encode import fit_of, generated_portrait, guess, parse_face
+from .inversion.tune import suits
 from .models.devices import choose_device
 from .models.model_set import ModelSet
 from .models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
@@ -30,6 +27,10 @@ from .nets.latent import as_rows
 from .photo.face import Face
 from .photo.locate import align, find_faces
 from .photo.photo import Photo, StrPath, read_photo
+from .render.cache import RenderCache
+from .render.latent import fitted_to_layout
+from .render.locks import restore_locked
+from .render.pipeline import Rendering
 from .self_check import Check, self_check
 from .sliders.custom import CustomSlider
 from .sliders.maker import make_slider
@@ -59,7 +60,7 @@ class Editor:
             raise ModelError(f"There is no model set {models!r}; choose {' or '.join(MODEL_SETS)}.")
         name = models or default_models(self._folder, chosen.type)
         self.models = ModelSet(name, self._folder, chosen, progress)
-        self._renderings = Renderings(self.models)
+        self._cache = RenderCache(self.models)
         self.first_check: Check | None = None  # of a set that had not been checked before
         if name == "stylegan2" and not check_record(self._folder).exists():
             self.first_check = self.self_check(progress)
@@ -121,18 +122,18 @@ class Editor:
 
     @torch.no_grad()
     def guess(self, parsed: ParsedFace) -> Portrait:
-        """A portrait that can be painted and previewed at once. A final render fits it first."""
-        return make_portrait(self.models, parsed)
+        """A portrait that can be painted and previewed at once. A final render fits and tunes it."""
+        return parsed.with_fit(guess(self.models, parsed))
 
     def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:
         """The slow half of `open`."""
         portrait = self.guess(parsed)
-        self._renderings.finish_fit(portrait, progress)
+        self._cache.finish_fit(portrait, progress)
         return portrait
 
     def prepare(self, portrait: Portrait, progress: Progress = no_progress) -> None:
         """Does now what its first stroke or slider would otherwise wait for."""
-        self._renderings.prepare(portrait, progress)
+        self._cache.prepare(portrait, progress)
 
     @torch.no_grad()
     def sample(self, seed: int = 0, mask: np.ndarray | None = None) -> Portrait:
@@ -144,9 +145,8 @@ class Editor:
         else:
             mask = checked_mask(mask)
             latent = as_rows(models.flow.decode(TRUNCATION * noise, models.embed(mask)))
-            *_, (_, latent) = refine_layout(models, latent, mask)
-        photo = Photo(models.draw(latent))
-        return make_portrait(models, parse_face(models, photo, Face.filling(CROP_SIDE)), latent)
+            latent = fitted_to_layout(models, latent, mask, no_progress)
+        return generated_portrait(models, latent)
 
     def styles(
         self, mask: np.ndarray, seed: int = 0, count: int = 9, progress: Progress = no_progress
@@ -196,9 +196,8 @@ class Editor:
         """
         if quality not in ("preview", "final"):
             raise EditError(f"Quality must be 'preview' or 'final', not {quality!r}.")
-        return self._renderings.get(
-            portrait, edit, quality == "final", progress, on_draft
-        ).crop.copy()
+        crop = self._cache.get(portrait, edit, quality == "final", progress, on_draft).crop
+        return restore_locked(crop.copy(), resized(portrait.crop, len(crop)), edit.locked)
 
     def compose(
         self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
@@ -224,8 +223,8 @@ class Editor:
         pixels = project.photo.pixels.copy()
         for portrait, edit in project.faces:
             before = pixels if edit.locked is None else pixels.copy()
-            for change in self._render(portrait, edit, progress).changes:
-                change.onto_photo(pixels)
+            for layer in self._render(portrait, edit, progress).layers:
+                layer.onto(pixels)
             pixels = restore_locked(pixels, before, edit.locked, portrait.face)
         return pixels
 
@@ -244,27 +243,26 @@ class Editor:
     def save_project(
         self, project: Project, path: StrPath, progress: Progress = no_progress
     ) -> None:
-        check_destination(Path(path), (PROJECT_SUFFIX,))
-        latents = (self._render(*face, progress).refined for face in project.faces)
-        refined = {
-            i: latent[0].cpu().numpy() for i, latent in enumerate(latents) if latent is not None
-        }
-        write_project(project, Path(path), refined)
+        """It needs no rendering. A face that is not yet tuned is finished when it reopens."""
+        progress("Saving", 0)
+        write_project(project, Path(path))
 
     def open_project(self, path: StrPath, progress: Progress = no_progress) -> Project:
-        """It fits again only for another generator, and refines again only for other weights."""
+        """Its faces are fitted and tuned again only for another generator."""
         models, stored, faces = self.models, read_project(Path(path)), []
         for index, saved in enumerate(stored.faces):
             progress("Opening the project", index / len(stored.faces))
             parsed = parse_face(
                 models, stored.photo, saved.face, saved.number, saved.among, saved.parsed
             )
-            usable = saved.generator == models.stack.identity
-            latent = models.tensor(saved.fitted).float() if usable else None
-            portrait, edit = make_portrait(models, parsed, latent), saved.edit
-            if usable and saved.refined is not None and stored.weights == models.fingerprint:
-                self._renderings.remember(portrait, edit, models.tensor(saved.refined).float())
-            faces.append(EditedFace(portrait, edit))
+            if saved.generator != models.stack.identity:
+                portrait = self.guess(parsed)
+            elif suits(models.generator, saved.tuning or {}):
+                latent = models.tensor(saved.fitted).float()
+                portrait = parsed.with_fit(fit_of(models, latent, saved.tuning))
+            else:
+                raise FileError(f"{path} is damaged: a face's tuning is not this generator's.")
+            faces.append(EditedFace(portrait, saved.edit))
         return Project(stored.photo, tuple(faces), stored.active)
 
     @cached_property
@@ -272,4 +270,4 @@ class Editor:
         return find_detector(self._folder)
 
     def _render(self, portrait: Portrait, edit: Edit, progress: Progress) -> Rendering:
-        return self._renderings.get(portrait, edit, True, progress)
+        return self._cache.get(portrait, edit, True, progress)

@@ -8,11 +8,12 @@ import numpy as np
 from torch import Tensor
 
 from .document.edit import Look
-from .editing.regions import among
 from .errors import EditError
-from .labels import EYES, MASK_SIDE, Label
-from .masks.shaping import PARTS, check_part, midline_of
-from .models.model_set import ModelSet, mask_of, pixels_of
+from .labels import EYES, MASK_SIDE, Label, among
+from .masks.measures import midline_of
+from .masks.parts import PARTS, check_part
+from .models.model_set import ModelSet
+from .models.synthesis import mask_of, pixels_of
 from .nets.latent import LATENT_SIZE, as_rows
 
 TRUNCATION = 0.7

@@ -12,17 +12,17 @@ import torch
 
 from .atomic import replacing
 from .document.edit import Edit
-from .document.portrait import make_portrait, parse_face
-from .editing.fields import resized
-from .editing.regions import among
-from .editing.renderings import Renderings
 from .gallery import TRUNCATION, noise_from
-from .labels import CROP_SIDE, FACE, MASK_SIDE, Label
+from .imageops.filters import resized
+from .inversion.encode import guess, parse_face
+from .labels import CROP_SIDE, FACE, MASK_SIDE, Label, among
+from .masks.measures import following
 from .models.model_set import ModelSet
 from .models.outside import Progress
 from .nets.latent import as_rows
 from .photo.face import Face
 from .photo.photo import Photo
+from .render.cache import RenderCache
 
 _FACES = 3
 _FOREHEAD = 180  # in mask rows
@@ -49,32 +49,27 @@ class Check(NamedTuple):
             scratch.write_text(json.dumps(self._asdict() | {"passed": self.passed}))
 
 
-def following(before: np.ndarray, painted: np.ndarray, seen: np.ndarray) -> float:
-    """The share of repainted pixels that are read as the painted label."""
-    repainted = before != painted
-    return float((seen[repainted] == painted[repainted]).mean())
-
-
 @torch.no_grad()
 def self_check(models: ModelSet, progress: Progress) -> Check:
     return Check(*map(fmean, zip(*_trials(models, progress), strict=True)))
 
 
 def _trials(models: ModelSet, progress: Progress) -> Iterator[tuple[float, float]]:
-    renderings = Renderings(models)
+    cache = RenderCache(models)
     for index, noise in enumerate(islice(noise_from(models, 0), _FACES)):
 
         def report(_: str, fraction: float, done: int = index) -> None:
             progress("Checking the models", (done + fraction) / _FACES)
 
-        photo = Photo(models.draw(as_rows(models.generator.sample(noise, TRUNCATION))))
-        portrait = make_portrait(models, parse_face(models, photo, Face.filling(CROP_SIDE)))
+        photo = Photo(models.synthesis(as_rows(models.generator.sample(noise, TRUNCATION))).full)
+        parsed = parse_face(models, photo, Face.filling(CROP_SIDE))
+        portrait = parsed.with_fit(guess(models, parsed))
         painted, followed = _with_a_fringe(portrait.mask), 0.0
         is_a_face = among(portrait.mask, FACE).mean() >= 0.15
         if is_a_face and not np.array_equal(painted, portrait.mask):
-            edited = resized(renderings.get(portrait, Edit(painted), True, report).crop, MASK_SIDE)
+            edited = resized(cache.get(portrait, Edit(painted), True, report).crop, MASK_SIDE)
             followed = following(portrait.mask, painted, models.parse(edited))
-        fitted = models.draw(models.tensor(portrait.fit.latent))
+        fitted = models.synthesis(models.tensor(portrait.fit.latent)).full
         report("", 1)
         yield (
             np.abs(resized(fitted, 256).astype(int) - resized(photo.pixels, 256)).mean() / 255,
@@ -83,7 +78,7 @@ def _trials(models: ModelSet, progress: Progress) -> Iterator[tuple[float, float
 
 
 def _with_a_fringe(mask: np.ndarray) -> np.ndarray:
-    """New hair needs the flow and the generator. A stroke that can be bent would test neither."""
+    """New hair needs the flow and the generator. A stroke that can be warped would test neither."""
     painted = mask.copy()
     painted[:_FOREHEAD][mask[:_FOREHEAD] == Label.SKIN] = Label.HAIR
     return painted

@@ -9,12 +9,12 @@ from PIL import Image
 
 from s2flow_core import Edit, Label
 from s2flow_core.box import Box
-from s2flow_core.editing.bend import unbendable
-from s2flow_core.editing.fields import grown, luminance, mean_lab, resized
-from s2flow_core.editing.texture import Texture
 from s2flow_core.evaluate.strokes import STROKES
+from s2flow_core.imageops.colour import luminance, mean_lab
+from s2flow_core.imageops.filters import resized
+from s2flow_core.imageops.morphology import erode
 from s2flow_core.labels import EYES
-from s2flow_core.masks.completion import interpret
+from s2flow_core.masks.completion import complete
 from s2flow_core.masks.shaping import without
 
 
@@ -42,7 +42,7 @@ def test_lenses_are_clear_unless_the_eyes_are_painted_over(editor, generated):
 def test_taking_off_sunglasses_uncovers_eyes(generated):
     eyes = np.isin(generated.mask, EYES)
     worn = np.where(eyes, np.uint8(Label.GLASSES), stroked(generated, "glasses"))
-    uncovered = np.isin(interpret(without(worn, worn == Label.GLASSES), worn), EYES)
+    uncovered = np.isin(complete(without(worn, worn == Label.GLASSES), worn), EYES)
     assert (uncovered & eyes).sum() > 0.5 * eyes.sum()
 
 
@@ -50,7 +50,7 @@ def test_a_fringe_has_the_hairs_colour_and_leaves_the_skins(editor, generated):
     mask = stroked(generated, "fringe")
     before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
     own = mean_lab(before, generated.mask == Label.HAIR)
-    assert np.linalg.norm(mean_lab(after, grown(mask != generated.mask, -6) > 0) - own) < 12
+    assert np.linalg.norm(mean_lab(after, erode(mask != generated.mask, 6)) - own) < 12
     skin = mask == Label.SKIN
     assert abs(mean_lab(after, skin)[0] - mean_lab(before, skin)[0]) < 1.5
 

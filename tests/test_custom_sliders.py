@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QLabel
 
 from app.cli import main
 from s2flow_core import CustomSlider, Edit, EditError, Project, saved_sliders
-from s2flow_core.editing.fields import resized
 from s2flow_core.evaluate.metrics import skin_lab
+from s2flow_core.imageops.filters import resized
 from s2flow_core.models.stacks import CompactStack
 from s2flow_core.sliders.custom import sliders_folder
 

@@ -3,9 +3,11 @@ import pytest
 from PIL import Image
 
 from s2flow_core import SLIDERS, Edit, EditError, FileError, Label
-from s2flow_core.editing.fields import grown, mean_lab, resized
 from s2flow_core.evaluate.strokes import STROKES
-from s2flow_core.self_check import following
+from s2flow_core.imageops.colour import mean_lab
+from s2flow_core.imageops.filters import resized
+from s2flow_core.imageops.morphology import dilate, erode
+from s2flow_core.masks.measures import following
 from s2flow_core.sliders.table import HAIR_COLOURS
 
 
@@ -37,7 +39,7 @@ def test_a_stroke_appears_and_pixels_away_from_it_are_untouched(editor, unsmilin
     pixels = editor.compose(unsmiling, Edit(mask))
     seen = parsed(editor, unsmiling.face.crop(pixels, 1024))
     assert following(unsmiling.mask, mask, seen) > 0.6
-    near = grown(mask != unsmiling.mask, 90).astype(np.uint8)
+    near = dilate(mask != unsmiling.mask, 90).astype(np.uint8)
     away = unsmiling.face.place_labels(near, unsmiling.photo.size) == 0
     assert np.array_equal(pixels[away], unsmiling.photo.pixels[away])
 
@@ -55,13 +57,13 @@ def test_sliders_change_the_person_and_not_the_background(editor, portrait, name
     change = np.abs(crop.astype(int) - resized(portrait.crop, 512))
     target = Label.HAIR if name in HAIR_COLOURS else Label.SKIN
     assert change[portrait.mask == target].mean() > 2
-    assert change[grown(portrait.mask == Label.BACKGROUND, -20) > 0].max() == 0
+    assert change[erode(portrait.mask == Label.BACKGROUND, 20)].max() == 0
 
 
 @pytest.mark.parametrize(("name", "colour"), HAIR_COLOURS.items())
 def test_hair_takes_the_named_colour_and_the_face_keeps_its_own(editor, portrait, name, colour):
     crop = editor.render(portrait, Edit(style={name: 1}), quality="preview")
-    assert np.linalg.norm(mean_lab(crop, grown(portrait.mask == Label.HAIR, -6) > 0) - colour) < 10
+    assert np.linalg.norm(mean_lab(crop, erode(portrait.mask == Label.HAIR, 6)) - colour) < 10
     nose = portrait.mask == Label.NOSE
     assert np.array_equal(crop[nose], resized(portrait.crop, 512)[nose])
 

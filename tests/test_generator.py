@@ -7,7 +7,7 @@ import torch
 from s2flow_core import ModelError
 from s2flow_core.gallery import noise_from
 from s2flow_core.models import outside
-from s2flow_core.models.model_set import pixels_of
+from s2flow_core.models.synthesis import pixels_of
 from s2flow_core.nets.latent import as_rows
 
 
@@ -29,7 +29,7 @@ def test_matches_the_authors_openvino_output(shared):
 def test_the_quick_frame_is_within_a_level_of_the_plain_one(editor, seed, monkeypatch):
     models = editor.models
     latent = as_rows(models.generator.sample(next(noise_from(models, seed)), 1.0))
-    quick = models.draw(latent)
+    quick = models.synthesis(latent).full
     monkeypatch.setattr("s2flow_core.nets.mobile_stylegan._BAND_PIXELS", 1024**2)
     assert np.abs(quick.astype(int) - pixels_of(models.generator(latent))).mean() < 1
 

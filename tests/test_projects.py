@@ -16,7 +16,6 @@ from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
 from s2flow_core.document.archive import read_project, write_project
 from s2flow_core.document.exports import export
-from s2flow_core.editing import render as render_module
 from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.readout import Readout

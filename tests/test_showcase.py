@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from s2flow_core import Edit, Label
-from s2flow_core.editing.fields import grown, luminance, mean_lab, resized
 from s2flow_core.evaluate.metrics import confusion_of, mean_iou, skin_lab
 from s2flow_core.evaluate.showcase import Showcase
+from s2flow_core.imageops.colour import luminance, mean_lab
+from s2flow_core.imageops.filters import resized
+from s2flow_core.imageops.morphology import erode
 from s2flow_core.labels import FACE
-from s2flow_core.masks.shaping import midline_of
-from s2flow_core.self_check import following
+from s2flow_core.masks.measures import following, midline_of
 from s2flow_core.sliders.table import HAIR_COLOURS
 
 
@@ -33,7 +34,7 @@ def test_a_mask_and_a_slider_edit_together(showcase, see):
     face, (_, edit, _) = showcase.joint()
     pixels, seen = see(face, edit)
     assert following(face.mask, edit.mask, seen) > 0.75
-    hair = mean_lab(pixels, grown(seen == Label.HAIR, -6) > 0)
+    hair = mean_lab(pixels, erode(seen == Label.HAIR, 6))
     assert np.linalg.norm(hair - HAIR_COLOURS["hair-red"]) < 10
 
 

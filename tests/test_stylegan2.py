@@ -17,12 +17,11 @@ from safetensors.torch import load_file
 from torch._subclasses import FakeTensorMode
 
 from s2flow_core import Edit, Editor, ModelError, Project
-from s2flow_core.editing.fields import resized
-from s2flow_core.editing.objective import EditObjective
-from s2flow_core.editing.render import Renderer
 from s2flow_core.evaluate.recognisers import ArcFace, load_published
 from s2flow_core.evaluate.strokes import STROKES
-from s2flow_core.inversion.optimise import descend
+from s2flow_core.imageops.filters import resized
+from s2flow_core.inversion.optimise import optimise_latent
+from s2flow_core.masks.measures import following
 from s2flow_core.models import stacks, stylegan2_files
 from s2flow_core.models.e4e_release import PaperNetworks, convert_checkpoint
 from s2flow_core.models.outside import STYLEGAN2
@@ -32,7 +31,7 @@ from s2flow_core.nets.mobile_stylegan import MobileStyleGAN
 from s2flow_core.nets.parser import Parser
 from s2flow_core.nets.readout import Readout
 from s2flow_core.nets.stylegan2 import StyleGAN2
-from s2flow_core.self_check import following
+from s2flow_core.render.objective import EditObjective
 from s2flow_core.train.__main__ import main as train
 
 E4E_OPTIONS = {"encoder_type": "Encoder4Editing", "stylegan_size": 1024}
@@ -246,7 +245,9 @@ def test_refining_stays_on_its_device_and_inside_4_gb(name, least):
 
     with FakeTensorMode(allow_non_fake_inputs=True):
         sketch = stack.sketch(guess := stack.guess(picture))
-        ((_, latent),) = descend(stack.generator, guess, loss_of, steps=1, rate=0.1, stiffness=1)
+        ((_, latent),) = optimise_latent(
+            stack.generator, guess, loss_of, steps=1, rate=0.1, stiffness=1
+        )
         assert stack.finish(sketch, latent).device == latent.device == device
         with pytest.raises(RuntimeError, match="device"):
             latent + torch.zeros(18, 512)

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMessageBox
 
 from s2flow_core import Editor
 from s2flow_core import editor as editor_module
-from s2flow_core.editing.render import Renderer
 from s2flow_core.self_check import Check
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from s2flow_core.labels import MASK_SIDE
-from s2flow_core.masks.shaping import midline_of
+from s2flow_core.masks.measures import midline_of
 
 from ..document import Document
 from ..paints import PAINTS, Paint

@@ -5,8 +5,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
-from s2flow_core.editing.regions import among
-from s2flow_core.labels import MASK_SIDE, MIRRORED
+from s2flow_core.labels import MASK_SIDE, MIRRORED, among
 from s2flow_core.masks.shaping import patch_at
 
 from ..paints import PAINT_OF

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from s2flow_core.editing.regions import among
+from s2flow_core.labels import among
 
 from ..paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool

@@ -6,8 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from s2flow_core import PARTS
-from s2flow_core.editing.regions import among
-from s2flow_core.labels import Label
+from s2flow_core.labels import Label, among
 from s2flow_core.masks import shaping
 
 from ..overlays import outline_of

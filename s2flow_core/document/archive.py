@@ -4,7 +4,7 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -23,11 +23,13 @@ from ..photo.face import Face
 from ..photo.photo import Photo, decode_photo
 from ..sliders.custom import CustomSlider
 from .edit import Edit, Look, checked_mask
+from .portrait import Tuning
 from .project import PROJECT_SUFFIX, Project
 
-FORMAT = 2
+FORMAT = 3
 _MAX_FACES = 100
-_MAX_MEMBER_BYTES = 2**20
+_MAX_MEMBER_BYTES, _MAX_TUNING_BYTES = 2**20, 2**25
+_TUNING = "tuning.safetensors"
 _MAX_BYTES_A_PIXEL, _MAX_METADATA_BYTES = 9, 2**26
 _LATENT_SHAPE = (18, 512)
 _EDIT_LAYERS = ("mask", "corrected", "locked")
@@ -40,7 +42,7 @@ class StoredFace(NamedTuple):
     parsed: np.ndarray
     fitted: np.ndarray
     generator: str | None  # the one that `fitted` is for
-    refined: np.ndarray | None
+    tuning: Tuning | None
     edit: Edit
 
 
@@ -48,26 +50,25 @@ class Stored(NamedTuple):
     photo: Photo
     faces: list[StoredFace]
     active: int
-    weights: str
 
 
-def write_project(
-    project: Project, path: Path, refined: Mapping[int, np.ndarray] | None = None
-) -> None:
-    """It needs no models, so any thread may call it. `refined` has latents by face index."""
+def write_project(project: Project, path: Path) -> None:
+    """It needs no models, so any thread may call it."""
     if len(project.faces) > _MAX_FACES:
         raise FileError(f"Cannot write {path}: a project holds {_MAX_FACES} faces at most.")
     quality, (suffix, photo) = project.photo.quality, project.photo.lossless
     members, entries = {f"photo{suffix}": photo}, []
     for index, (portrait, edit) in enumerate(project.faces):
         fit = portrait.fit
-        latents = {"fitted": fit.latent, "refined": (refined or {}).get(index)}
+        latents = {"fitted": fit.latent}
         layers = {"parsed": portrait.mask} | {name: getattr(edit, name) for name in _EDIT_LAYERS}
         if edit.look:
             latents["look"], layers["look"] = edit.look.w, edit.look.mask
         members[f"faces/{index}/latents.safetensors"] = save(
-            {name: np.ascontiguousarray(v) for name, v in latents.items() if v is not None}
+            {name: np.ascontiguousarray(v) for name, v in latents.items()}
         )
+        if fit.tuning is not None:
+            members[f"faces/{index}/{_TUNING}"] = save(dict(fit.tuning))
         for name, layer in layers.items():
             if layer is not None:
                 Image.fromarray(layer).save(png := io.BytesIO(), "PNG")
@@ -84,11 +85,11 @@ def write_project(
                 "custom": [slider.to_json() | {"value": v} for slider, v in edit.custom.items()],
                 "strength": edit.strength,
                 "generator": fit.generator,
+                "tuned": fit.tuning is not None,
             }
         )
     manifest = {
         "format": FORMAT,
-        "weights": project.current.portrait.fit.weights,
         "photo": f"photo{suffix}",
         "jpeg": quality and vars(quality),
         "active": project.active,
@@ -114,7 +115,7 @@ def read_project(path: Path) -> Stored:
             photo = replace(photo, quality=JpegQuality(**quality))
         entries = enumerate(manifest["faces"])
         faces = [_face(archive, f"faces/{i}", entry, photo) for i, entry in entries]
-        return Stored(photo, faces, int(manifest["active"]), str(manifest["weights"]))
+        return Stored(photo, faces, int(manifest["active"]))
 
 
 @contextmanager
@@ -131,9 +132,8 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
                 width, height = open_header(io.BytesIO(start)).size
             most = _MAX_BYTES_A_PIXEL * width * height + _MAX_METADATA_BYTES
             for name in archive.namelist():
-                _check_member(
-                    archive, name, most if name == manifest["photo"] else _MAX_MEMBER_BYTES
-                )
+                limit = _MAX_TUNING_BYTES if name.endswith(_TUNING) else _MAX_MEMBER_BYTES
+                _check_member(archive, name, most if name == manifest["photo"] else limit)
             yield archive, manifest
     except (FileNotFoundError, PermissionError, MemoryError) as error:
         raise FileError(f"Cannot read {path}: {reason_for(error)}.") from error
@@ -172,11 +172,8 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
 
     layers = {name: layer(name) for name in set(entry["layers"])}
     latents = load(_read(archive, f"{folder}/latents.safetensors"))
-    for name in ("fitted", "refined"):
-        if name in latents and not (
-            latents[name].shape == _LATENT_SHAPE and np.isfinite(latents[name]).all()
-        ):
-            raise ValueError(f"the {name} latent is not 18×512 numbers")
+    if latents["fitted"].shape != _LATENT_SHAPE or not np.isfinite(latents["fitted"]).all():
+        raise ValueError("the fitted latent is not 18×512 numbers")
     face = Face(complex(*entry["centre"]), complex(*entry["reach"]))
     face.check_fits(photo.size)
     edit = Edit(
@@ -198,6 +195,13 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         parsed,
         latents["fitted"],
         entry.get("generator", "compact"),
-        latents.get("refined"),
+        _tuning(archive, folder) if entry.get("tuned") else None,
         edit,
     )
+
+
+def _tuning(archive: zipfile.ZipFile, folder: str) -> Tuning:
+    tuning = load(_read(archive, f"{folder}/{_TUNING}", _MAX_TUNING_BYTES))
+    if not all(x.dtype == np.float16 and np.isfinite(x).all() for x in tuning.values()):
+        raise ValueError("a face's tuning is not finite half-precision numbers")
+    return tuning

@@ -1,18 +1,18 @@
 """What opening a face yields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor
 
-from ..editing.fields import resized
-from ..labels import CROP_SIDE, MASK_SIDE
 from ..masks.files import fit_to_crop, read_mask, write_mask
-from ..models.model_set import ModelSet
 from ..photo.face import Face
 from ..photo.photo import Photo, StrPath
-from .edit import Edit, Look, checked_mask
+from .edit import Edit, Look
+
+Tuning = Mapping[str, np.ndarray]
+"""What to add to the generator's weights, by name, for it to draw one person."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,9 @@ class ParsedFace:
     def alone(self) -> "ParsedFace":
         """Without whatever a subclass adds."""
         return ParsedFace(*(getattr(self, each.name) for each in fields(ParsedFace)))
+
+    def with_fit(self, fit: "Fit") -> "Portrait":
+        return Portrait(**vars(self.alone()), fit=fit)
 
     def write_mask(self, path: StrPath) -> None:
         """The mask as a palette PNG, the size of the photo."""
@@ -51,7 +54,7 @@ class Fit:
     latent: np.ndarray = field(repr=False)  # 18×512
     w: np.ndarray = field(repr=False)  # the point near W that stands for it
     generator: str | None  # the one that it was fitted to; None for the encoder's first guess
-    weights: str  # the fingerprint of the trained weights at the time
+    tuning: Tuning | None = field(repr=False)  # None until it is tuned
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,33 +69,5 @@ class Portrait(ParsedFace):
         return Look(self.fit.w, self.mask)
 
     def take_fit(self, fit: Fit) -> None:
-        """The one change that a portrait sees: a guess, or another generator's fit, gives way."""
+        """The one change that a portrait sees: an unfinished fit, or another's, gives way."""
         object.__setattr__(self, "fit", fit)
-
-
-def parse_face(
-    models: ModelSet,
-    photo: Photo,
-    face: Face,
-    number: int = 1,
-    count: int = 1,
-    known_mask: np.ndarray | None = None,
-) -> ParsedFace:
-    crop = face.crop(photo.pixels, CROP_SIDE)
-    crop.flags.writeable = False
-    mask = models.parse(resized(crop, MASK_SIDE)) if known_mask is None else known_mask
-    return ParsedFace(photo, face, number, count, crop, checked_mask(mask))
-
-
-def fit_of(models: ModelSet, latent: Tensor, finished: bool = True) -> Fit:
-    rows, w = (x[0].contiguous().cpu().numpy() for x in (latent, models.stack.flow_row(latent)))
-    return Fit(rows, w, models.stack.identity if finished else None, models.fingerprint)
-
-
-def make_portrait(models: ModelSet, parsed: ParsedFace, latent: Tensor | None = None) -> Portrait:
-    """With no latent, the encoder's guess stands in until a final render fits the face."""
-    if latent is None:
-        fit = fit_of(models, models.stack.guess(models.picture(resized(parsed.crop, 256))), False)
-    else:
-        fit = fit_of(models, latent)
-    return Portrait(**vars(parsed.alone()), fit=fit)

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..document.portrait import Portrait, make_portrait, parse_face
-from ..editing.drawing import Drawing
+from ..document.portrait import Portrait
 from ..editor import Editor
 from ..errors import EditError, NoFaceError
 from ..gallery import TRUNCATION, noise_from
-from ..labels import BROWS, CROP_SIDE, EYES, Label
-from ..masks.shaping import midline_of, with_part_of, without
+from ..inversion.encode import generated_portrait
+from ..labels import BROWS, EYES, Label
+from ..masks.measures import midline_of
+from ..masks.shaping import with_part_of, without
+from ..models.synthesis import Synthesis
 from ..nets.latent import as_rows
-from ..photo.face import Face
-from ..photo.photo import Photo
 from .panel import Panel
 from .strokes import STROKES
 
@@ -124,16 +124,14 @@ class Cases:
                 counts[kind] += 1
                 yield Case(REAL, kind, portrait.photo.path.name, portrait, start, painted)
 
-    def portrait_of(self, drawing: Drawing) -> Portrait:
+    def portrait_of(self, drawing: Synthesis) -> Portrait:
         """As in the paper, a generated face's latent is known."""
-        models = self._editor.models
-        parsed = parse_face(models, Photo(drawing.full), Face.filling(CROP_SIDE))
-        return make_portrait(models, parsed, drawing.latent)
+        return generated_portrait(self._editor.models, drawing.latent)
 
-    def _drawings(self, suits: Callable[[np.ndarray], bool]) -> Iterator[Drawing]:
+    def _drawings(self, suits: Callable[[np.ndarray], bool]) -> Iterator[Synthesis]:
         models = self._editor.models
         for noise in islice(self._noise, _MAX_TRIES):
-            drawing = Drawing(models, as_rows(models.generator.sample(noise, TRUNCATION)))
+            drawing = models.synthesis(as_rows(models.generator.sample(noise, TRUNCATION)))
             if suits(drawing.labels):
                 yield drawing
         raise EditError("These models draw no face that suits one of the edits.")

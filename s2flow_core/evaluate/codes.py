@@ -7,12 +7,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..editing.fields import resized
 from ..errors import FileError
 from ..gallery import TRUNCATION, noise_from
+from ..imageops.filters import resized
 from ..labels import MASK_SIDE
-from ..models.model_set import ModelSet, mask_of
+from ..models.model_set import ModelSet
 from ..models.stacks import StyleGAN2Stack
+from ..models.synthesis import mask_of
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import LATENT_SIZE, ROWS, as_rows
 from ..photo.photo import read_photo

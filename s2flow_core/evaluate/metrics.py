@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..editing.fields import grown, mean_lab
+from ..imageops.colour import mean_lab
+from ..imageops.morphology import erode
 from ..labels import LABEL_COUNT, Label
 
 
@@ -40,7 +41,7 @@ def frechet(first: np.ndarray, second: np.ndarray) -> float:
 
 def skin_lab(pixels: np.ndarray, *masks: np.ndarray) -> np.ndarray:
     """The colour of what all the masks call skin."""
-    return mean_lab(pixels, grown(np.all(np.array(masks) == Label.SKIN, axis=0), -3) > 0)
+    return mean_lab(pixels, erode(np.all(np.array(masks) == Label.SKIN, axis=0), 3))
 
 
 def skin_tone(lab: np.ndarray) -> str:

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..editing.fields import resized
+from ..imageops.filters import resized
 from ..labels import MASK_SIDE
-from ..models.model_set import mask_of
 from ..models.precision import has_fast_bfloat16, without_batch_norms
+from ..models.synthesis import mask_of
 from ..models.trained import file_of, own_or_shipped
 from ..models.weight_files import Network, load_network, place
 from ..nets.judge import ATTRIBUTES, JUDGE_GRID, Appraiser, Judge

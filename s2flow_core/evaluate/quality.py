@@ -7,13 +7,13 @@ import numpy as np
 import torch
 
 from ..document.edit import Edit
-from ..editing.fields import resized
 from ..editor import Editor
+from ..imageops.filters import resized
 from ..labels import CROP_SIDE, Label
+from ..masks.measures import following
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.flow import Flow
 from ..nets.layers import resize_labels
-from ..self_check import following
 from .cases import Case
 from .metrics import accuracy, confusion_of, skin_lab, skin_tone
 from .panel import Panel, Reading
@@ -57,7 +57,7 @@ def measure_cases(
         for name, flow in {RAW: models.flow, **rivals}.items():
             code, new_code = flow.embedder(resize_labels(masks, EMBEDDER_SIDE)).chunk(2)
             step = flow.decode(flow.encode(w, code), new_code) - w
-            crops[name] = models.draw(latent + step[:, None])
+            crops[name] = models.synthesis(latent + step[:, None]).full
         outcomes = {NOTHING: _outcome(panel, case, before, before)}
         for name in (RAW, FULL, *rivals):
             outcomes[name] = _outcome(panel, case, before, panel.read(crops[name]))

@@ -10,11 +10,11 @@ from PIL import Image
 
 from ..document.edit import Edit
 from ..document.portrait import Portrait
-from ..editing.fields import resized
-from ..editing.regions import among
 from ..editor import Editor
-from ..labels import BROWS, EYES, FACE, MASK_SIDE, MIRRORED, PALETTE, Label
-from ..masks.shaping import midline_of, moved_onto, with_part_of, without
+from ..imageops.filters import resized
+from ..labels import BROWS, EYES, FACE, MASK_SIDE, MIRRORED, PALETTE, Label, among
+from ..masks.measures import midline_of
+from ..masks.shaping import moved_onto, with_part_of, without
 from .strokes import STROKES
 
 _TILE = 192

@@ -10,8 +10,10 @@ from PIL import Image
 
 from ..document.edit import Edit
 from ..document.portrait import Portrait
-from ..editing.fields import grown, mean_lab, resized
 from ..editor import Editor
+from ..imageops.colour import mean_lab
+from ..imageops.filters import resized
+from ..imageops.morphology import erode
 from ..labels import EYES, Label
 from ..sliders.table import HAIR_COLOURS, SLIDERS
 from .metrics import confusion_of, mean_iou, skin_lab
@@ -66,7 +68,7 @@ def measure_sliders(
 def _score(name: str, before: Reading, after: Reading) -> float:
     """In log odds, or for hair in CIELAB units nearer its colour."""
     if name in HAIR_COLOURS:
-        colour = mean_lab(after.pixels, grown(before.mask == Label.HAIR, -4) > 0)
+        colour = mean_lab(after.pixels, erode(before.mask == Label.HAIR, 4))
         return -float(np.linalg.norm(colour - HAIR_COLOURS[name]))
     attribute, sign = _TRAITS[name]
     return sign * after.attributes[attribute]
@@ -75,9 +77,9 @@ def _score(name: str, before: Reading, after: Reading) -> float:
 def _side_effects(before: Reading, after: Reading) -> dict[str, float]:
     change = np.abs(after.pixels.astype(int) - before.pixels).mean(axis=2)
     regions = {
-        "skin change": grown(before.mask == Label.SKIN, -8) > 0,
+        "skin change": erode(before.mask == Label.SKIN, 8),
         "eye change": np.isin(before.mask, EYES),
-        "background change": grown(before.mask == Label.BACKGROUND, -16) > 0,
+        "background change": erode(before.mask == Label.BACKGROUND, 16),
     }
     effects = {key: float(change[region].mean()) for key, region in regions.items() if region.any()}
     old, new = (skin_lab(reading.pixels, before.mask) for reading in (before, after))

@@ -3,12 +3,12 @@
 import numpy as np
 from torch import Tensor
 
-from ..editing.fields import resized
+from ..imageops.filters import resized
 from ..labels import FACE, FEATURES, Label
 from ..models.model_set import ModelSet
 from ..nets.layers import any_of, feature_distance, grow, one_hot, resize
 from ..nets.readout import LABEL_SIDE, PICTURE_SIDE
-from .optimise import Descent, descend
+from .optimise import Descent, optimise_latent
 
 
 def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) -> Descent:
@@ -28,9 +28,9 @@ def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) 
     def loss_of(latent: Tensor) -> Tensor:
         sketch = models.sketch(latent)
         colours = (resize(sketch.picture, LABEL_SIDE) - small_target).abs()
-        surprise = -(sketch.logits.log_softmax(dim=1) * labels).sum(dim=1, keepdim=True)
+        cross_entropy = -(sketch.logits.log_softmax(dim=1) * labels).sum(dim=1, keepdim=True)
         texture = feature_distance(models.parser.trunk.shallow(sketch.picture), target_features)
-        return (weight * (4 * colours + surprise)).mean() + 1.5 * texture
+        return (weight * (4 * colours + cross_entropy)).mean() + 1.5 * texture
 
     steps = models.stack.fitting_steps
-    return descend(models.generator, guess, loss_of, steps=steps, rate=0.08, stiffness=0.3)
+    return optimise_latent(models.generator, guess, loss_of, steps=steps, rate=0.08, stiffness=0.3)

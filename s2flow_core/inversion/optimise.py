@@ -1,6 +1,6 @@
-"""Gradient descent on a latent, which both fitting and refining are."""
+"""Gradient descent, which fitting, tuning and refining all are."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -8,11 +8,37 @@ from torch import Tensor
 from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator
 
 Descent = Iterator[tuple[float, Tensor]]
+"""How far it is and where, after each step, so that callers can pause or stop."""
 
 _BETAS = (0.7, 0.99)
 
 
-def descend(
+def adam(
+    values: Sequence[Tensor],
+    rates: Sequence[float],
+    loss_of: Callable[[], Tensor],
+    steps: int,
+    warm_up: int = 2,
+) -> Iterator[float]:
+    """In place. Spelled out, since torch.optim imports the compiler, which takes seconds."""
+    moments = [(torch.zeros_like(x), torch.zeros_like(x)) for x in values]
+    for x in values:
+        x.requires_grad_()
+    for step in range(1, steps + 1):
+        with torch.enable_grad():
+            gradients = torch.autograd.grad(loss_of(), values)
+        ramp = min(1, step / warm_up, 2.5 * (steps + 1 - step) / steps) / (1 - _BETAS[0] ** step)
+        for x, rate, gradient, (mean, variance) in zip(
+            values, rates, gradients, moments, strict=True
+        ):
+            mean.lerp_(gradient, 1 - _BETAS[0])
+            variance.lerp_(gradient.square(), 1 - _BETAS[1])
+            scale = (variance / (1 - _BETAS[1] ** step)).sqrt() + 1e-8
+            x.detach().addcdiv_(mean, scale, value=-rate * ramp)
+        yield step / steps
+
+
+def optimise_latent(
     generator: Generator,
     latent: Tensor,
     loss_of: Callable[[Tensor], Tensor],
@@ -21,27 +47,17 @@ def descend(
     rate: float,
     stiffness: float,
 ) -> Descent:
-    """Yields how far it is and the latent after each step, so that callers can pause or stop.
-
-    It moves all rows together and each shape row apart; `stiffness` holds them near the start.
-    """
+    """It moves all rows together and each shape row apart; `stiffness` holds them near the start."""
     own_row = torch.arange(ROWS, device=latent.device).clamp(max=SHAPE_ROWS) + 1
     shift = latent.new_zeros(1, SHAPE_ROWS + 2, LATENT_SIZE)
-    mean, variance = torch.zeros_like(shift), torch.zeros_like(shift)
 
     def moved(shift: Tensor) -> Tensor:
         offsets = generator.offset(shift)
         return latent + offsets[:, :1] + offsets[:, own_row]
 
-    # Adam, spelled out: torch.optim imports the compiler on first use, which takes seconds.
-    for step in range(1, steps + 1):
-        with torch.enable_grad():
-            trial = shift.detach().requires_grad_()
-            strain = trial[:, 0].square().mean() + 2 * trial[:, 1:].square().mean()
-            (gradient,) = torch.autograd.grad(loss_of(moved(trial)) + stiffness * strain, trial)
-        mean.lerp_(gradient, 1 - _BETAS[0])
-        variance.lerp_(gradient.square(), 1 - _BETAS[1])
-        scale = (variance / (1 - _BETAS[1] ** step)).sqrt() + 1e-8
-        ramp = min(1, step / 2, 2.5 * (steps + 1 - step) / steps)
-        shift -= rate * ramp * mean / (1 - _BETAS[0] ** step) / scale
-        yield step / steps, moved(shift)
+    def loss() -> Tensor:
+        strain = shift[:, 0].square().mean() + 2 * shift[:, 1:].square().mean()
+        return loss_of(moved(shift)) + stiffness * strain
+
+    for done in adam([shift], [rate], loss, steps):
+        yield done, moved(shift.detach())

@@ -3,21 +3,27 @@
 import cv2
 import numpy as np
 
-from ..editing.fields import grown
-from ..editing.regions import among
-from ..labels import BROWS, EYES, MASK_SIDE, Label
+from ..imageops.morphology import close, connected_to, dilate, feather
+from ..labels import BROWS, EYES, LIPS, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from .parts import UNDRAWABLE
 
-_LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
 _COVERS = (Label.GLASSES, Label.HAIR, Label.HAT)
 # Each pair's distance from the middle and its height, then its radii.
 _USUAL_PLACES = ((EYES, (63, 241), (23, 9)), (BROWS, (68, 207), (38, 8)))
 
 
-def interpret(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
-    meant, repainted = painted, painted != original
-    for label, complete in ((Label.GLASSES, _with_lenses), (Label.MOUTH, _with_lips)):
+def complete(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
+    repainted = painted != original
+    if not repainted.any():
+        return original
+    # Nothing could be drawn for these: teeth and lips belong where the mouth is.
+    mouth, was_mouth = among(painted, LIPS_AND_MOUTH), among(original, LIPS_AND_MOUTH)
+    stray = mouth & ~connected_to(mouth, feather(was_mouth, 0, 40) > 0) & was_mouth.any()
+    repainted &= ~stray & ~among(painted, UNDRAWABLE)
+    meant = painted = np.where(repainted, painted, original)
+    for label, finish in ((Label.GLASSES, _with_lenses), (Label.MOUTH, _with_lips)):
         if (painted[repainted] == label).any():
-            meant = np.where(repainted, painted, complete(meant, original))
+            meant = np.where(repainted, painted, finish(meant, original))
     uncovered = repainted & among(original, _COVERS) & (painted == Label.SKIN)
     return _with_hidden_features(meant, uncovered) if uncovered.any() else meant
 
@@ -36,14 +42,14 @@ def _with_hidden_features(mask: np.ndarray, uncovered: np.ndarray) -> np.ndarray
                 continue
             if pair == EYES and own.sum() > 0.3 * guess.sum():
                 # Behind a lens only an eye's middle gets the label, and that alone is a squint.
-                guess = grown(own, 1 if own.sum() > 0.8 * usual.sum() else 2) > 0
+                guess = dilate(own, 1 if own.sum() > 0.8 * usual.sum() else 2)
             result[guess & uncovered] = label
     return result
 
 
 def _with_lenses(mask: np.ndarray, original: np.ndarray) -> np.ndarray:
     """People draw glasses as rims, but the label covers the lenses too."""
-    rims = grown(grown(mask == Label.GLASSES, 4), -4).astype(np.uint8)
+    rims = close(mask == Label.GLASSES, 4).astype(np.uint8)
     outlines, _ = cv2.findContours(rims, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     enclosed = cv2.drawContours(rims, outlines, -1, [1], cv2.FILLED) > 0
     bare = np.isin(original, (Label.SKIN, Label.NOSE))
@@ -59,11 +65,11 @@ def _with_lips(mask: np.ndarray, original: np.ndarray) -> np.ndarray:
     across = np.linspace(-1, 1, len(columns) + 2)[1:-1]
     taper = (1 - across**2) ** 0.5
     # Lips thin as they stretch.
-    upper, lower = (0.8 * max(6, (original == lip).sum(axis=0).max()) * taper for lip in _LIPS)
+    upper, lower = (0.8 * max(6, (original == lip).sum(axis=0).max()) * taper for lip in LIPS)
 
     rows = np.arange(MASK_SIDE)[:, None]
     part = mask[:, columns]
-    is_lip = np.isin(part, _LIPS)
+    is_lip = np.isin(part, LIPS)
     free = is_lip | (part == Label.SKIN)
     part[is_lip & (rows >= top) & (rows <= bottom)] = Label.MOUTH
     part[(rows < top) & (is_lip | free & (rows >= top - upper))] = Label.UPPER_LIP

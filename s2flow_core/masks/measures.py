@@ -13,14 +13,14 @@ def midline_of(mask: np.ndarray) -> float:
 
 
 def smile_of(mask: np.ndarray) -> float:
-    """In pixels: the mouth's half width, its corners' lift, and its opening, added up."""
+    """In mask pixels: the mouth's half width, its corners' lift, and its opening, added up."""
     y, x = np.nonzero(among(mask, LIPS_AND_MOUTH))
     if len(x) < 2:
         return 0.0
     across = np.abs(x - x.mean())
     lift = y.mean() - y[across >= np.quantile(across, 0.9)].mean()
     opening = (mask == Label.MOUTH).sum() / (np.ptp(x) + 1)
-    return float(2 * x.std() + lift + opening / 2)
+    return float(2 * x.std() + lift + opening / 2) * MASK_SIDE / len(mask)
 
 
 def following(before: np.ndarray, painted: np.ndarray, seen: np.ndarray) -> float:

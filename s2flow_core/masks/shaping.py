@@ -4,31 +4,17 @@ import cv2
 import numpy as np
 
 from ..document.edit import checked_mask
-from ..editing.fields import grown
-from ..editing.regions import among
 from ..errors import EditError
-from ..labels import BROWS, EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, Label
+from ..imageops.morphology import close
+from ..labels import EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from .parts import PARTS, check_part
 
-PARTS: dict[str, tuple[Label, ...]] = {
-    "mouth": LIPS_AND_MOUTH,
-    "nose": (Label.NOSE,),
-    "brows": BROWS,
-    "eyes": EYES,
-    "glasses": (Label.GLASSES,),
-    "hair": (Label.HAIR,),
-    "hat": (Label.HAT,),
-}
 _HEADWEAR = (Label.HAIR, Label.HAT)
 _NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
 _EYE_LINE = 250
 _FOREHEAD = 150  # its height above that line
 _SHOULDERS = 462
 _SIZE = (MASK_SIDE, MASK_SIDE)
-
-
-def check_part(part: str) -> None:
-    if part not in PARTS:
-        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
 
 
 def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
@@ -133,7 +119,7 @@ def _cheeks(mask: np.ndarray) -> tuple[int, int]:
 
 
 def _lenses_closed(mask: np.ndarray, under: np.ndarray) -> np.ndarray:
-    lenses = grown(grown(mask == Label.GLASSES, 12), -12) > 0
+    lenses = close(mask == Label.GLASSES, 12)
     return np.where(lenses & (under == Label.SKIN), np.uint8(Label.GLASSES), mask)
 
 
@@ -166,9 +152,3 @@ def patch_at(mask: np.ndarray, x: int, y: int) -> np.ndarray:
     """The connected pixels that have this one's label."""
     _, patches = cv2.connectedComponents((mask == mask[y, x]).view(np.uint8), connectivity=4)
     return patches == patches[y, x]
-
-
-def midline_of(mask: np.ndarray) -> float:
-    """The x that parts the face's sides. It leaves the crop's middle as the head turns."""
-    moments = cv2.moments((mask == Label.NOSE).view(np.uint8))
-    return moments["m10"] / moments["m00"] if moments["m00"] else MASK_SIDE / 2

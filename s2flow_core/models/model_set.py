@@ -1,6 +1,5 @@
 """A model set: a generator's stack, with the parser, flow and sliders that serve every stack."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 
@@ -9,10 +8,14 @@ import torch
 from torch import Tensor
 
 from ..errors import ModelError
+from ..imageops.filters import resized
 from ..labels import MASK_SIDE
+from ..nets.age import AgeEstimator
+from ..nets.directions import Directions
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.flow import Flow
-from ..nets.layers import from_bytes, labels_of, resize_labels, to_bytes
+from ..nets.latent import Generator
+from ..nets.layers import from_bytes, resize_labels
 from ..nets.parser import Parser
 from ..nets.readout import Readout
 from ..nets.sliders import Sliders
@@ -20,7 +23,8 @@ from ..nets.steps import Steps
 from .outside import Progress
 from .precision import editing_dtype, without_batch_norms
 from .stacks import load_stack
-from .trained import TRAINED_FILES, file_of, own_or_shipped, trained_folder
+from .synthesis import Synthesis, mask_of
+from .trained import file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
 
@@ -38,6 +42,9 @@ class ModelSet:
             dtype = editing_dtype(device) if kind in (Parser, Readout) else torch.float32
             return place(network.to(dtype), device)
 
+        def load_apart(kind: type[Network]) -> Network:
+            return load_network(kind, own_or_shipped(folder, file_of(kind))).to(device)
+
         self.name, self.device = name, device
         self.parser, self.flow, self.sliders = load(Parser), load(Flow), load(Sliders)
         if not self.sliders.belongs_to(self.flow):
@@ -45,13 +52,13 @@ class ModelSet:
                 f"The sliders in {trained} belong to another flow. Remake them: "
                 f"python -m s2flow_core.train sliders --restart --out {trained}"
             )
-        self.steps = load_network(Steps, own_or_shipped(folder, file_of(Steps))).to(device)
+        self.steps, self.directions, self._age = (
+            load_apart(Steps),
+            load_apart(Directions),
+            load_apart(AgeEstimator),
+        )
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
-        digest = hashlib.sha256()
-        for file in TRAINED_FILES:
-            digest.update((trained / file).read_bytes())
-        self.fingerprint = digest.hexdigest()
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """A batch of one, on the models' device."""
@@ -67,14 +74,11 @@ class ModelSet:
     def embed(self, mask: np.ndarray) -> Tensor:
         return self.flow.embedder(resize_labels(self.tensor(mask), EMBEDDER_SIDE))
 
-    def draw(self, latent: Tensor) -> np.ndarray:
-        """The generator's own 1024 px picture."""
-        return pixels_of(self.stack.finish(self.sketch(latent), latent))
+    def synthesis(self, latent: Tensor, generator: Generator | None = None) -> Synthesis:
+        """By the untuned generator, unless another is given."""
+        features = (generator or self.generator).features(latent, self.stack.dtype)
+        return Synthesis(self.stack, features, latent)
 
-
-def pixels_of(picture: Tensor) -> np.ndarray:
-    return to_bytes(picture)[0].contiguous().cpu().numpy()
-
-
-def mask_of(logits: Tensor, side: int) -> np.ndarray:
-    return labels_of(logits, side)[0].cpu().numpy()
+    def years(self, crop: np.ndarray) -> float:
+        """How old an aligned crop looks."""
+        return float(self._age.years(self.picture(resized(crop, 256))))

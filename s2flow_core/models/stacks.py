@@ -25,7 +25,13 @@ from .weight_files import load_network
 
 class Stack(Protocol):
     fitting_steps: int
+    tuning_steps: int
+    tuning_rate: float  # as a share of each weight's spread
     refining_steps: int
+
+    @property
+    def dtype(self) -> torch.dtype:
+        """Of the generator's features."""
 
     @property
     def generator(self) -> Generator: ...
@@ -43,6 +49,9 @@ class Stack(Protocol):
     def sketch(self, latent: Tensor) -> Sketch:
         """Labels and a small picture, with gradients."""
 
+    def read(self, features: Tensor, latent: Tensor) -> Sketch:
+        """The same, from the generator's 64 px features."""
+
     def finish(self, sketch: Sketch, latent: Tensor) -> Tensor:
         """The 1024 px picture of a latent that has been sketched."""
 
@@ -54,6 +63,11 @@ class CompactStack:
     encoder: Encoder
     identity = "compact"
     fitting_steps, refining_steps = 30, 10
+    tuning_steps, tuning_rate = 30, 0.02
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.readout.to_labels.weight.dtype
 
     def guess(self, picture: Tensor) -> Tensor:
         whitened = self.encoder(resize(picture, ENCODER_SIDE))
@@ -65,6 +79,9 @@ class CompactStack:
 
     def sketch(self, latent: Tensor) -> Sketch:
         return self.readout.sketch(self.generator, latent)
+
+    def read(self, features: Tensor, latent: Tensor) -> Sketch:
+        return self.readout.sketch(self.generator, latent, features)
 
     def finish(self, sketch: Sketch, latent: Tensor) -> Tensor:
         return self.generator.finish(sketch.features, latent)
@@ -78,6 +95,8 @@ class StyleGAN2Stack:
     encoder: nn.Module
     parser: Parser
     fitting_steps, refining_steps = 10, 8  # e4e starts close, and each step is dear
+    tuning_steps, tuning_rate = 30, 0.005  # its 3×3 filters have nine times as many inputs
+    dtype = torch.float32
 
     @cached_property
     def identity(self) -> str:
@@ -95,7 +114,12 @@ class StyleGAN2Stack:
         return latent[:, 0]
 
     def sketch(self, latent: Tensor) -> Sketch:
-        picture = self.generator(latent)
+        return self._parsed(self.generator(latent))
+
+    def read(self, features: Tensor, latent: Tensor) -> Sketch:
+        return self._parsed(self.generator.finish(features, latent))
+
+    def _parsed(self, picture: Tensor) -> Sketch:
         half = resize(picture, MASK_SIDE).float()
         return Sketch(self.parser(half), resize(half, PICTURE_SIDE), picture)
 

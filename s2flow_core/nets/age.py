@@ -38,4 +38,4 @@ class AgeEstimator(nn.Module):
 
 
 def expected_years(logits: Tensor) -> Tensor:
-    return logits.softmax(dim=1) @ torch.arange(OLDEST + 1.0, device=logits.device)
+    return (logits.softmax(dim=1) * torch.arange(OLDEST + 1, device=logits.device)).sum(dim=1)

@@ -27,8 +27,3 @@ class Sliders(nn.Module):
 
     def belongs_to(self, flow: Flow) -> bool:
         return torch.equal(self.flow_mark, flow.expected.weight[:, 0])
-
-    def forward(self, traits: Tensor, hair_change: Tensor) -> Tensor:
-        eased = traits * (1.5 - 0.5 * traits.abs())  # a face changes slowly at first, then fast
-        eased[:, 0] *= torch.where(traits[:, 0] < 0, 1.45, 1.1)  # youth shows less than age does
-        return eased @ self.traits + hair_change @ self.hair

@@ -3,10 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from .latent import LATENT_SIZE, ROWS
+from .latent import LATENT_SIZE
 
-# Each acts from this row on. The rows before it would change the face's shape.
-FIRST_ROWS = {"beard": 3, "makeup": 9}
+NAMES = ("beard", "makeup")
 
 
 class Steps(nn.Module):
@@ -14,12 +13,4 @@ class Steps(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("steps", torch.zeros(len(FIRST_ROWS), LATENT_SIZE))
-
-    def forward(self, amounts: list[float]) -> Tensor:
-        """The 18×512 step of a latent."""
-        shares = [
-            [a * (row >= first) for a, first in zip(amounts, FIRST_ROWS.values(), strict=True)]
-            for row in range(ROWS)
-        ]
-        return self.steps.new_tensor(shares) @ self.steps
+        self.register_buffer("steps", torch.zeros(len(NAMES), LATENT_SIZE))

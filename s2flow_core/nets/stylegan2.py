@@ -86,7 +86,9 @@ class StyleGAN2(Generator):
     def tunable(self) -> dict[str, Tensor]:
         """From 16 to 64 px."""
         named = self.layers.named_parameters("layers")
-        own = {f"layers.{row}.{kind}" for row in range(3, SHAPE_ROWS) for kind in ("weight", "bias")}
+        own = {
+            f"layers.{row}.{kind}" for row in range(3, SHAPE_ROWS) for kind in ("weight", "bias")
+        }
         return {name: values for name, values in named if name in own}
 
     def _level(

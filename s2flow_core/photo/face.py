@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ..box import Box
 from ..errors import EditError
 from ..labels import LIPS_AND_MOUTH, Label
 
@@ -116,6 +117,11 @@ class Face:
     def place_labels(self, labels: np.ndarray, size: Size) -> np.ndarray:
         """A crop's labels at the photo's size, with background all round."""
         return cv2.warpAffine(labels, self.matrix(len(labels)), size, flags=cv2.INTER_NEAREST)
+
+    def place(self, field: np.ndarray, box: Box, sampling: int = cv2.INTER_LINEAR) -> np.ndarray:
+        """A square field that covers this frame, sampled at a box of the photo's pixels."""
+        matrix = Face(self.centre - complex(box.left, box.top), self.reach).matrix(len(field))
+        return cv2.warpAffine(field, matrix, box.size, None, sampling, cv2.BORDER_REPLICATE)
 
     def _cut(self, pixels: np.ndarray, side: int, sampling: int, border: int) -> np.ndarray:
         flags = sampling | cv2.WARP_INVERSE_MAP

@@ -3,12 +3,13 @@
 import torch
 from torch import Tensor
 
-from ..labels import BROWS, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label
+from ..labels import BROWS, FACE, LIPS_AND_MOUTH, Label
 from ..masks.measures import smile_of
+from ..models.stacks import Stack
 from ..nets.age import AgeEstimator
 from ..nets.directions import Directions, age_basis
 from ..nets.latent import as_rows
-from ..nets.layers import any_of, labels_of, mean_under, resize
+from ..nets.layers import any_of, mean_under, resize
 from ..nets.sliders import TRAITS, Sliders
 from .latents import sample_w
 from .run import Run
@@ -19,16 +20,10 @@ _LAYOUT_MEASURES = 16
 
 @torch.no_grad()
 def train_directions(run: Run) -> None:
-    stack, estimator = run.load_stack(), run.load_apart(AgeEstimator)
-    generator, directions = stack.generator, Directions().to(run.device)
-    w = sample_w(generator, 2 * run.preset.slider_faces)
-    measured = []
-    for part in run.batches(len(w), "measuring faces"):
-        with run.mixed_precision():
-            sketch = stack.sketch(as_rows(w[part]))
-            years = estimator.years(sketch.picture)
-        measured.append((years.float(), *_measures(sketch.picture, sketch.logits)))
-    years, smiles, *kept = (torch.cat(column) for column in zip(*measured, strict=True))
+    stack, directions = run.load_stack(), Directions().to(run.device)
+    generator = stack.generator
+    w = sample_w(generator, run.preset.slider_faces)
+    years, smiles, *kept = _measured(run, stack, w)
 
     probe = run.load(Sliders).probes[TRAITS.index("gender")]
     scores = w @ probe
@@ -51,9 +46,19 @@ def train_directions(run: Run) -> None:
     run.save(directions)
 
 
+def _measured(run: Run, stack: Stack, w: Tensor) -> list[Tensor]:
+    estimator, measured = run.load_apart(AgeEstimator), []
+    with run.mixed_precision():
+        for part in run.batches(len(w), "measuring faces"):
+            sketch = stack.sketch(as_rows(w[part]))
+            years = estimator.years(sketch.picture)
+            measured.append((years.float(), *_measures(sketch.picture, sketch.logits)))
+    return [torch.cat(column) for column in zip(*measured, strict=True)]
+
+
 def _measures(picture: Tensor, logits: Tensor) -> tuple[Tensor, ...]:
     """Each face's smile, and then what neither age nor a smile should change."""
-    masks = labels_of(logits, MASK_SIDE)
+    masks = logits.argmax(dim=1).to(torch.uint8)
     smiles = picture.new_tensor([smile_of(mask) for mask in masks.cpu().numpy()])
 
     def area(labels: tuple[Label, ...], side: int) -> Tensor:

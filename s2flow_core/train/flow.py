@@ -5,7 +5,6 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from ..editing.objective import EditObjective
 from ..models.stacks import Stack
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
@@ -13,6 +12,7 @@ from ..nets.flow import Flow
 from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator, as_rows
 from ..nets.layers import from_bytes, labels_of, resize
 from ..nets.readout import LABEL_SIDE
+from ..render.objective import EditObjective
 from . import strokes
 from .augment import recolour, uniform
 from .data import list_photos, read_photos

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..editing.fields import mean_lab
+from ..imageops.colour import mean_lab
 from ..labels import Label
 from ..models.stacks import Stack
 from ..nets.embedder import EMBEDDER_SIDE

@@ -7,7 +7,7 @@ from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
 from ..nets.layers import from_bytes, labels_of, mean_under
-from ..nets.steps import FIRST_ROWS, Steps
+from ..nets.steps import NAMES, Steps
 from ..sliders.examples import Styles, step_in_w
 from .data import list_photos, read_attributes, read_photos
 from .run import Run
@@ -35,7 +35,7 @@ def train_steps(run: Run) -> None:
         parts.append(Styles.of(flow, latent, flow.embedder(masks)))
         skins.append(mean_under(sketch.picture, (masks == Label.SKIN)[:, None].float()))
     (style, code), skin = Styles.joined(parts), torch.cat(skins)
-    for step, name in zip(steps.steps, FIRST_ROWS, strict=True):
+    for step, name in zip(steps.steps, NAMES, strict=True):
         among_men, weights, gain = _RECIPES[name]
         names = ("Male", *_HELD_LEVEL, *weights)
         flags = read_attributes(run.attributes, paths, names).to(style)

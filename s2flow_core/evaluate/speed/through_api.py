@@ -30,7 +30,7 @@ def play_round(trial: Trial, number: int) -> Times:
     editor.prepare(portrait)
     for _ in range(3):
         with times.of("full frame"):
-            editor.models.draw(editor.models.tensor(portrait.fit.latent))
+            _ = editor.models.synthesis(editor.models.tensor(portrait.fit.latent)).full
     masks = (stroke(portrait.mask, rng) for stroke in STROKES.values())
     edits = [("stroke", Edit(mask)) for mask in masks if mask is not None]
     edits += [(f"{name} slider", Edit(style={name: value})) for name, value in _SLIDERS.items()]

@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from ..labels import EYES, MASK_SIDE, Label
+from ..imageops.filters import blur
+from ..imageops.morphology import box_around
+from ..labels import EYES, MASK_SIDE, Label, among
 from ..photo.face import Face
-from .change import Change
-from .fields import blur, box_around
-from .regions import among
+from .layer import Layer
 
 _LEAST, _MOST = 2, 20  # in mask pixels
 _FARTHEST = 0.2  # of the eye's width, past which the iris would lose its shape
@@ -31,16 +31,16 @@ def with_eyes_put_back(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
     return np.where(among(start, EYES) | among(painted, EYES), start, painted)
 
 
-def glance(face: Face, mask: np.ndarray, distance: float) -> Change:
+def glance(face: Face, mask: np.ndarray, distance: float) -> Layer:
     """Slides each iris between lids that stay where they are."""
-    shift = np.zeros((MASK_SIDE, MASK_SIDE, 2), np.float32)
+    motion = np.zeros((MASK_SIDE, MASK_SIDE, 2), np.float32)
     for eye in (eye for eye in EYES if (mask == eye).any()):
         _, left, _, right = box_around(mask == eye, 0)
         width = right - left
         across = (2 * np.arange(MASK_SIDE) + 1 - left - right) / width
         rigid = np.clip(1.8 * (1 - np.abs(across)), 0, 1)
         travel = np.clip(distance, -_FARTHEST * width, _FARTHEST * width) / MASK_SIDE
-        shift[..., 0] -= (
+        motion[..., 0] -= (
             travel * rigid * np.minimum(1, 1.5 * blur((mask == eye).astype(np.float32), 1))
         )
-    return Change(face, shift[..., 0] != 0, shift=shift)
+    return Layer(face, motion[..., 0] != 0, motion=motion)

@@ -4,11 +4,13 @@ import cv2
 import numpy as np
 
 from ..document.portrait import ParsedFace
-from ..labels import MASK_SIDE, Label
-from .change import Change
-from .fields import around, filled_in, grown, resized, scaled, to_float
-from .hair import WIDER, Hair
-from .regions import among
+from ..imageops.colour import to_float
+from ..imageops.filters import inpaint, resized, scaled
+from ..imageops.morphology import dilate, feather
+from ..labels import MASK_SIDE, Label, among
+from .hair import WIDER
+from .layer import Layer
+from .subject import Subject
 
 _SIDE = round(WIDER * 128)
 _EDGE = 24  # in mask pixels: the strip in which an edit fades out
@@ -26,12 +28,11 @@ def kept_off_the_edge(parsed: ParsedFace, start: np.ndarray, painted: np.ndarray
     return np.where(added & (resized(nearness, MASK_SIDE) > 0.3), start, painted)
 
 
-def cuts_hair_at_the_edge(start: np.ndarray, painted: np.ndarray) -> bool:
-    return bool((_removed(start, painted) & _strip()).sum() > _LEAST)
-
-
-def trim(parsed: ParsedFace, hair: Hair, start: np.ndarray, painted: np.ndarray) -> Change | None:
+def haircut(subject: Subject, painted: np.ndarray, share: float) -> Layer | None:
     """Fills in the outside hair that is nearer to what was cut than to what is left."""
+    parsed, start = subject.parsed, subject.mask
+    if (_removed(start, painted) & _strip()).sum() <= _LEAST or not (hair := subject.hair):
+        return None
     margin = (_SIDE - 128) // 2
 
     def widened(region: np.ndarray, outside: bool = False) -> np.ndarray:
@@ -43,18 +44,22 @@ def trim(parsed: ParsedFace, hair: Hair, start: np.ndarray, painted: np.ndarray)
         cv2.distanceTransform((~widened(region & _strip())).view(np.uint8), cv2.DIST_L2, 3)
         for region in (_removed(start, painted), painted == Label.HAIR)
     )
-    all_hair = grown(resized(hair.matte, _SIDE) > 0.15, 5) > 0
+    all_hair = dilate(resized(hair.matte, _SIDE) > 0.15, 5)
     gone = all_hair & (cut < left) & widened(_strip(), outside=True)
     if not gone.any():
         return None
     # The head is no source of colour for what lay behind it.
     unknown = all_hair | widened(~np.isin(start, (Label.BACKGROUND, Label.CLOTHES)))
-    filled = filled_in(
+    filled = inpaint(
         to_float(resized(hair.pixels, _SIDE)),
         ~unknown & hair.frame.inside(parsed.photo.size, _SIDE),
     )
-    fade = around(gone, 0, 7) * ~widened(~_removed(start, painted) & (start != Label.BACKGROUND))
-    return Change(hair.frame, fade > 0, fade, scaled(filled, fade))
+    fade = (
+        share
+        * feather(gone, 0, 7)
+        * ~widened(~_removed(start, painted) & (start != Label.BACKGROUND))
+    )
+    return Layer(hair.frame, fade > 0, fade, scaled(filled, fade))
 
 
 def _removed(start: np.ndarray, painted: np.ndarray) -> np.ndarray:

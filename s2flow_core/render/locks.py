@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
+from ..imageops.filters import blur
+from ..imageops.morphology import dilate
 from ..labels import MASK_SIDE
 from ..photo.face import Face
-from .fields import blur, grown
 
 _MARGIN = MASK_SIDE // 2  # a lock that reaches the crop's edge goes on past it, as hair does
 
@@ -17,7 +18,7 @@ def restore_locked(
     if locked is None or not locked.any():
         return edited
     # Feathered outward only, so that every locked pixel is exact and there is still no seam.
-    weight = np.rint(np.maximum(grown(locked, 2), blur(grown(locked, 4), 2))).astype(np.uint8)
+    weight = np.rint(np.maximum(dilate(locked, 2), blur(dilate(locked, 4), 2))).astype(np.uint8)
     weight = np.pad(weight, _MARGIN, "edge")
     frame = (face or Face.filling(len(edited))).scaled(len(weight) / MASK_SIDE)
     placed = cv2.warpAffine(weight, frame.matrix(len(weight)), edited.shape[1::-1])

@@ -1,1 +1,0 @@
-"""From a face to a portrait, and from an edit to pixels."""

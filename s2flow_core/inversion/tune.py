@@ -1,0 +1,52 @@
+"""Pivotal tuning (Roich et al. 2021): the latent stays, and the generator learns the person."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..document.portrait import Tuning
+from ..labels import MASK_SIDE
+from ..models.model_set import ModelSet
+from ..nets.latent import Generator
+from ..nets.layers import feature_distance, resize
+from .optimise import adam
+
+
+def tune(
+    models: ModelSet, crop: np.ndarray, latent: Tensor
+) -> Iterator[tuple[float, Tuning | None]]:
+    """Yields how far it is, and at the end the tuning."""
+    stack, trunk, start = models.stack, models.parser.trunk.shallow, models.generator.tunable()
+    generator = models.generator.with_weights({name: x.clone() for name, x in start.items()})
+    weights, target = generator.tunable(), resize(models.picture(crop), MASK_SIDE)
+    sides = (MASK_SIDE, MASK_SIDE // 2)
+    wanted = [trunk(resize(target, side)) for side in sides]
+
+    def loss() -> Tensor:
+        picture = generator.finish(generator.features(latent, stack.dtype), latent)
+        picture = resize(picture, MASK_SIDE).float()
+        total = 2 * (picture - target).abs().mean()
+        for side, features in zip(sides, wanted, strict=True):
+            total = total + feature_distance(trunk(resize(picture, side)), features)
+        return total
+
+    rates = [stack.tuning_rate * float(x.std()) for x in start.values()]
+    for done in adam(list(weights.values()), rates, loss, stack.tuning_steps, warm_up=4):
+        if done < 1:
+            yield done, None
+    changes = {name: (weights[name].detach() - x).half() for name, x in start.items()}
+    yield 1, {name: change.contiguous().cpu().numpy() for name, change in changes.items()}
+
+
+def suits(generator: Generator, tuning: Tuning) -> bool:
+    shapes = {name: tuple(x.shape) for name, x in generator.tunable().items()}
+    return not tuning or shapes == {name: x.shape for name, x in tuning.items()}
+
+
+def tuned(generator: Generator, tuning: Tuning | None) -> Generator:
+    if not tuning:
+        return generator
+    weights = generator.tunable().items()
+    return generator.with_weights({k: x + torch.tensor(tuning[k]).to(x) for k, x in weights})

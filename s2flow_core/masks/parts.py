@@ -1,0 +1,48 @@
+"""The table of parts: all that differs between repainting one part of a head and another."""
+
+from typing import NamedTuple
+
+from ..errors import EditError
+from ..labels import BARE, BROWS, EYES, FACE, LIPS_AND_MOUTH, Label
+
+
+class Part(NamedTuple):
+    """Distances are in mask pixels."""
+
+    name: str
+    labels: tuple[Label, ...]
+    # A small change of outline is a warp of the photo, which keeps the person's own texture.
+    warp_reach: float = 0
+    warp_stretch: float = 1  # the most that a warp may change its area by
+    # Anything more is drawn: by a donor up to `margin` away, and by the person's own generator
+    # as far as `reach`, over the labels that it `pulls`.
+    margin: float = 6
+    reach: float = 24
+    pulls: tuple[Label, ...] = ()
+    whole: bool = True  # a stroke redraws all of the part, since old and new do not line up
+    worn: bool = False  # it covers the face without moving it, and has no outline to hold
+
+
+# Where a stroke turns one part into another, it belongs to the earlier.
+TABLE = (
+    Part("glasses", (Label.GLASSES,), margin=8, worn=True),
+    Part("hat", (Label.HAT,), margin=8, worn=True),
+    Part("hair", (Label.HAIR,), margin=12, reach=36, whole=False, worn=True),
+    Part("eyes", EYES, warp_reach=8, warp_stretch=1.25, margin=8),
+    Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=2, reach=130, pulls=BARE),
+    Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
+    Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),
+)
+JAW = Part("jaw", FACE, warp_reach=28, warp_stretch=2, whole=False)
+REST = Part("rest", (), whole=False, worn=True)
+HEAD = Part("head", (*FACE, Label.HAIR, Label.NECK), margin=12, reach=36)
+
+# The generator cannot draw these where it is asked to. They can be corrected and erased.
+UNDRAWABLE = (Label.EARRING, Label.NECKLACE)
+
+PARTS = {part.name: part.labels for part in TABLE}
+
+
+def check_part(part: str) -> None:
+    if part not in PARTS:
+        raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")

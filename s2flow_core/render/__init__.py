@@ -1,0 +1,1 @@
+"""From an edit to layers on the photo: plan, latent, synthesis, composite."""

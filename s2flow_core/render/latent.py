@@ -1,0 +1,109 @@
+"""The latents that a plan asks for: the flow's steps, and refining them."""
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..document.edit import Look
+from ..inversion.optimise import Descent, optimise_latent
+from ..masks.measures import smile_of
+from ..models.model_set import ModelSet
+from ..models.outside import Progress
+from ..nets.flow import EDITING_SOLVER_STEPS
+from ..nets.latent import ROWS, SHAPE_ROWS, as_rows
+from ..nets.layers import one_hot, resize
+from ..nets.readout import LABEL_SIDE
+from ..sliders.table import Slider
+from .objective import EditObjective
+from .plan import Mask, Stroke
+from .subject import Subject, stage
+
+_KEPT = 64  # latents are small, and undo goes back to them
+
+
+def on_rows(step: Tensor, first: int, end: int) -> Tensor:
+    """A step of 512 numbers as one of 1×18×512."""
+    rows = torch.arange(ROWS, device=step.device)[None, :, None]
+    return step.reshape(1, 1, -1) * ((rows >= first) & (rows < end))
+
+
+def style_step(subject: Subject, shift: Tensor) -> Tensor:
+    """What the flow does to the latent when its style shifts and its mask stays."""
+    flow = subject.models.flow
+    return flow.decode(subject.style + shift, subject.code, EDITING_SOLVER_STEPS) - subject.decoded
+
+
+def colour_step(subject: Subject, slider: Slider, change: np.ndarray) -> Tensor:
+    """For a change of the hair's CIELAB colour."""
+    models = subject.models
+    return on_rows(style_step(subject, models.tensor(change) @ models.sliders.hair), *slider.rows)
+
+
+@stage(_KEPT)
+def flowed(subject: Subject, stroke: Stroke) -> Tensor:
+    """The paper's edit: the same style, decoded under the painted mask."""
+    models, painted = subject.models, stroke.painted.labels
+    step = models.flow.decode(subject.style, models.embed(painted), EDITING_SOLVER_STEPS)
+    return subject.latent + on_rows(step - subject.decoded, 0, SHAPE_ROWS)
+
+
+def pulled(subject: Subject, stroke: Stroke) -> Tensor:
+    """The flow learned to hold the rest of a face still, but a smile moves all of it."""
+    if not stroke.part.pulls:
+        return flowed(subject, stroke)
+    amount = smile_of(stroke.painted.labels) - smile_of(subject.mask)
+    smiling = subject.latent + amount * on_rows(subject.models.directions.smile, 2, SHAPE_ROWS)
+    return flowed(subject, stroke).lerp(smiling, 0.5)
+
+
+@stage(_KEPT)
+def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
+    """A donor: the untuned generator's face that has the painted part, and fits in around it."""
+    models, colour = subject.models, subject.latent[:, SHAPE_ROWS:]
+    masks = models.tensor(subject.mask), models.tensor(stroke.painted.labels)
+    objective = EditObjective(*masks, subject.unedited.sketch.picture)
+
+    def same_colour(latent: Tensor) -> Tensor:
+        return torch.cat([latent[:, :SHAPE_ROWS], colour], dim=1)
+
+    def loss_of(latent: Tensor) -> Tensor:
+        return torch.stack(list(objective(models.sketch(same_colour(latent))).values())).sum()
+
+    steps, start = models.stack.refining_steps, flowed(subject, stroke)
+    descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
+    return same_colour(_finished(descent, progress))
+
+
+@stage(_KEPT)
+def borrowed(
+    subject: Subject, look: Look, mask: Mask, final: bool, *, progress: Progress
+) -> Tensor:
+    """Another face's style, in this mask's shape."""
+    models = subject.models
+    style = models.flow.encode(models.tensor(look.w), models.embed(look.mask))
+    latent = as_rows(models.flow.decode(style, models.embed(mask.labels), EDITING_SOLVER_STEPS))
+    return fitted_to_layout(models, latent, mask.labels, progress) if final else latent
+
+
+def fitted_to_layout(
+    models: ModelSet, latent: Tensor, mask: np.ndarray, progress: Progress
+) -> Tensor:
+    """Brings a new face closer to the whole mask that it was drawn for."""
+    labels = resize(one_hot(models.tensor(mask)), LABEL_SIDE)
+    weight = labels.mean(dim=(0, 2, 3)).clamp(min=1e-3) ** -0.5  # small parts count for more
+
+    def loss_of(latent: Tensor) -> Tensor:
+        return F.cross_entropy(models.sketch(latent).logits, labels, weight / weight.mean())
+
+    steps = models.stack.refining_steps
+    return _finished(
+        optimise_latent(models.generator, latent, loss_of, steps=steps, rate=0.06, stiffness=0.3),
+        progress,
+    )
+
+
+def _finished(descent: Descent, progress: Progress) -> Tensor:
+    for done, latent in descent:  # noqa: B007
+        progress("Rendering", done)
+    return latent

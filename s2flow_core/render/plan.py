@@ -1,0 +1,117 @@
+"""An edit as a plain value: what each part does, where, and how far."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..document.edit import Edit, Look
+from ..document.portrait import ParsedFace
+from ..imageops.morphology import box_around, distance_to
+from ..labels import FACE, MASK_SIDE, Label, among
+from ..masks.completion import complete
+from ..masks.parts import HEAD, JAW, REST, TABLE, Part
+from ..sliders.table import OWN, SLIDERS, Slider
+from .gaze import glance_in, with_eyes_put_back
+from .haircut import kept_off_the_edge
+
+_CHEEKS = np.arange(MASK_SIDE)[:, None] >= 280
+_WHOLE_HEAD = 0.08  # of the mask below the cheeks: past this, the parts must move together
+_SPECK = 80  # pixels
+
+
+class Mask(bytes):
+    """Labels that compare and hash by value."""
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.frombuffer(self, np.uint8).reshape(MASK_SIDE, MASK_SIDE)
+
+
+class Stroke(NamedTuple):
+    """One part's share of the painting, so that no other part's can disturb it."""
+
+    part: Part
+    painted: Mask
+
+
+class Restyle(NamedTuple):
+    name: str
+    slider: Slider
+    value: float
+    step: tuple[float, ...] = ()  # of a user's own slider
+
+
+class Plan(NamedTuple):
+    painted: Mask  # as it was meant
+    drawn: Mask  # the same, less the strokes that are warped
+    strokes: tuple[Stroke, ...]  # those that are drawn
+    restyles: tuple[Restyle, ...]  # in the order that they act
+    colours: tuple[Restyle, ...]
+    glance: float
+    look: Look | None
+    strength: float
+
+
+def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
+    start = edit.start_from(parsed.mask)
+    painted = complete(edit.painted_over(parsed.mask), start) if edit.strength else start
+    if glance := glance_in(start, painted):
+        painted = with_eyes_put_back(start, painted)
+    painted = kept_off_the_edge(parsed, start, painted)
+    strokes, drawn = [], start
+    for part, repainted in _by_part(start, painted):
+        if not _can_be_warped(part, start, own := np.where(repainted, painted, start)):
+            strokes.append(Stroke(part, Mask(own.tobytes())))
+            drawn = np.where(repainted, painted, drawn)
+    # Age is last, so that it also ages what the other sliders add.
+    settings = [Restyle(own.name, OWN, value, own.step) for own, value in edit.custom.items()]
+    settings += [Restyle(name, SLIDERS[name], edit.style.get(name, 0)) for name in SLIDERS][::-1]
+    settings = [each for each in settings if each.value and edit.strength]
+    return Plan(
+        Mask(painted.tobytes()),
+        Mask(drawn.tobytes()),
+        tuple(strokes[::-1]),
+        tuple(each for each in settings if each.slider.zone != "hair"),
+        tuple(each for each in settings if each.slider.zone == "hair"),
+        glance,
+        edit.look if edit.strength else None,
+        edit.strength,
+    )
+
+
+def _by_part(start: np.ndarray, painted: np.ndarray) -> list[tuple[Part, np.ndarray]]:
+    left = start != painted
+    if not left.any():
+        return []
+    outline = (among(start, FACE) != among(painted, FACE)) & _CHEEKS & (start != Label.GLASSES)
+    if outline.sum() > _WHOLE_HEAD * MASK_SIDE * _CHEEKS.sum():
+        return [(HEAD, left)]
+    shares = []
+    if outline.any() and _can_be_warped(JAW, start, np.where(outline, painted, start)):
+        shares.append((JAW, outline))
+        left = left & ~outline
+    for part in TABLE:
+        shares.append((part, left & (among(start, part.labels) | among(painted, part.labels))))
+        left = left & ~shares[-1][1]
+    return [(part, region) for part, region in (*shares, (REST, left)) if region.any()]
+
+
+def _can_be_warped(part: Part, start: np.ndarray, painted: np.ndarray) -> bool:
+    if not part.warp_reach:
+        return False
+    box = box_around(among(start, part.labels) | among(painted, part.labels), 1).slices
+
+    def is_near(labels: tuple[Label, ...]) -> bool:
+        old, new = among(start, labels), among(painted, labels)
+        fewer, more = sorted((old[box].sum(), new[box].sum()))
+        if more > part.warp_stretch * fewer + _SPECK:
+            return False
+        return fewer < _SPECK or all(
+            np.quantile(distance_to(a)[b & ~a], 0.9) <= part.warp_reach
+            for a, b in ((old, new), (new, old))
+            if (b & ~a).any()
+        )
+
+    # A warp can make no teeth, and no second eye or brow.
+    pieces = [(label,) for label in part.labels if label == Label.MOUTH or len(part.labels) == 2]
+    return all(map(is_near, (part.labels, *pieces)))

@@ -1,0 +1,83 @@
+"""What one model set works out about a portrait, each piece when it is first needed."""
+
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+from torch import Tensor
+
+from ..document.portrait import ParsedFace
+from ..models.model_set import ModelSet
+from ..models.synthesis import Synthesis
+from ..nets.flow import EDITING_SOLVER_STEPS
+from ..nets.latent import Generator
+from .hair import Hair, find_hair
+from .texture import Texture
+
+Inputs = ParamSpec("Inputs")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    models: ModelSet
+    parsed: ParsedFace
+    latent: Tensor
+    generator: Generator  # tuned to this person
+    mask: np.ndarray  # the parser's, or the user's correction of it
+    results: dict[object, OrderedDict[Hashable, Any]] = field(
+        default_factory=lambda: defaultdict(OrderedDict), init=False
+    )
+
+    @cached_property
+    def unedited(self) -> Synthesis:
+        return self.models.synthesis(self.latent, self.generator)
+
+    @cached_property
+    def code(self) -> Tensor:
+        return self.models.embed(self.mask)
+
+    @cached_property
+    def style(self) -> Tensor:
+        return self.models.flow.encode(self.models.stack.flow_row(self.latent), self.code)
+
+    @cached_property
+    def decoded(self) -> Tensor:
+        """The style and mask decoded again: edits are steps from this."""
+        return self.models.flow.decode(self.style, self.code, EDITING_SOLVER_STEPS)
+
+    @cached_property
+    def years(self) -> float:
+        return self.models.years(self.parsed.crop)
+
+    @cached_property
+    def texture(self) -> Texture:
+        return Texture.of(self.parsed, self.unedited.full, self.mask)
+
+    @cached_property
+    def hair(self) -> Hair | None:
+        photo, face, corrected = self.parsed.photo, self.parsed.face, self.mask != self.parsed.mask
+        return find_hair(self.models, photo, face, self.mask, corrected)
+
+
+Stage = Callable[Concatenate[Subject, Inputs], Result]
+
+
+def stage(kept: int) -> Callable[[Stage[Inputs, Result]], Stage[Inputs, Result]]:
+    """Caches a pure function by its positional arguments, for as long as its subject lives."""
+
+    def decorate(function: Stage[Inputs, Result]) -> Stage[Inputs, Result]:
+        @wraps(function)
+        def cached(subject: Subject, /, *key: Inputs.args, **more: Inputs.kwargs) -> Result:
+            results = subject.results[cached]
+            results[key] = results.pop(key) if key in results else function(subject, *key, **more)
+            if len(results) > kept:
+                results.popitem(last=False)
+            return results[key]
+
+        return cached
+
+    return decorate
