@@ -70,3 +70,18 @@ def test_the_command_line_sets_and_lists_a_saved_slider(editor, generated, tmp_p
 def test_a_bad_name_or_folder_is_refused(editor, tmp_path, name, message):
     with pytest.raises(EditError, match=message):
         editor.make_slider(name, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["مو\u200cمشکی", "क्\u200dष", "👩\u200d🦰", "日\u3000焼け", "teint\u00a0hâlé", "שיער\u200f"],
+)
+def test_a_name_may_be_spelled_as_its_language_does(name):
+    CustomSlider(name, (0,) * 512).save()
+    assert list(saved_sliders()) == [name]
+
+
+@pytest.mark.parametrize("name", ["\u200c", "a\nb", "a\u2028b", "a\u202eb", "a\u200cge", " a"])
+def test_a_name_that_would_mislead_is_refused(name):
+    with pytest.raises(EditError):
+        CustomSlider(name, (0,) * 512)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,11 @@ from .table import SLIDERS
 FORMAT = 1
 
 _LONGEST_NAME, _LARGEST_FILE, _LONGEST_STEP = 40, 1 << 16, 100
+# Invisible, and part of ordinary spelling: joiners, word breaks, marks of direction, flags' tags.
+_JOINERS = dict.fromkeys(
+    [0xAD, 0x61C, 0x180E, *range(0x200B, 0x2010), 0x2060, *range(0xE0020, 0xE0080)]
+)
+_CONTROLS = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 log = logging.getLogger(__name__)
 
@@ -56,12 +62,18 @@ class CustomSlider:
 
 
 def check_name(name: str) -> None:
-    if not (isinstance(name, str) and name == name.strip() and name.isprintable()):
+    shown = name.translate(_JOINERS) if isinstance(name, str) else None
+    if shown is None or shown != shown.strip() or not _is_one_line(shown):
         raise EditError("A slider's name must be one line of text, with no spaces around it.")
-    if not 0 < len(name) <= _LONGEST_NAME or "=" in name:
+    if not shown or len(name) > _LONGEST_NAME or "=" in name:
         raise EditError(f"A slider's name has 1 to {_LONGEST_NAME} characters, and no '='.")
-    if name.lower() in (*SLIDERS, "strength"):
+    if shown.lower() in (*SLIDERS, "strength"):
         raise EditError(f"There is already a built-in slider named {name}.")
+
+
+def _is_one_line(text: str) -> bool:
+    """Unlike `isprintable`, it allows every script's spaces, and letters newer than Python."""
+    return not any(unicodedata.category(each) in _CONTROLS for each in text)
 
 
 def saved_sliders() -> dict[str, CustomSlider]:
