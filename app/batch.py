@@ -1,5 +1,7 @@
 """Many photos into one folder."""
 
+import glob
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -7,6 +9,21 @@ from pathlib import Path
 from s2flow_core import FileError, ModelError, S2FlowError
 from s2flow_core.errors import reason_for
 from s2flow_core.photo.encode import WRITE_SUFFIXES
+
+
+def _is_pattern(path: Path) -> bool:
+    """Windows' shells leave `*.jpg` to the program. A file of that very name comes first."""
+    return any(sign in str(path) for sign in "*?") and not os.path.lexists(path)
+
+
+def expanded(paths: list[Path]) -> list[Path]:
+    """A pattern that matches nothing stays, to be reported as a missing file."""
+    return [each for path in paths for each in (_is_pattern(path) and _matches(path)) or [path]]
+
+
+def _matches(pattern: Path) -> list[Path]:
+    literal_brackets = str(pattern).replace("[", "[[]")  # as they are on Windows
+    return sorted(map(Path, glob.glob(literal_brackets)))  # noqa: PTH207, as it may be absolute
 
 
 def run_batch(

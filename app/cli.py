@@ -66,6 +66,7 @@ def _edit(add: Add) -> None:
     )
     add("--format", choices=formats, help="of files written to a folder (default: each photo's)")
     add("--keep-location", action="store_true", help="keep GPS and place names in the export")
+    add("--keep-metadata", action="store_true", help="keep those, names, notes and serial numbers")
 
 
 def _sample(add: Add) -> None:

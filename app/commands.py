@@ -21,7 +21,7 @@ from s2flow_core.photo.encode import WRITE_SUFFIXES
 from s2flow_core.photo.photo import Photo, read_photo
 from s2flow_core.terminal import progress_bar
 
-from .batch import run_batch
+from .batch import expanded, run_batch
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
@@ -61,11 +61,12 @@ def run_check(options: Namespace) -> int:
 
 def run_edit(options: Namespace) -> int:
     editing, output = _Editing(options), Path(options.output)
-    if len(options.photos) > 1 or output.is_dir() or options.output.endswith(("/", os.sep)):
-        return run_batch(options.photos, output, options.format, editing.write)
+    photos = expanded(options.photos)
+    if len(photos) > 1 or output.is_dir() or options.output.endswith(("/", os.sep)):
+        return run_batch(photos, output, options.format, editing.write)
     if options.format:
         raise EditError("--format is for a folder. A file's format follows its name.")
-    if note := editing.write(options.photos[0], output):
+    if note := editing.write(photos[0], output):
         print(f"s2flow: {note}", file=sys.stderr)
     return 0
 
@@ -96,7 +97,11 @@ class _Editing:
                 note = _choice_of_face(project.current.portrait, options.face)
             _check_output(output, options.force)  # fitting is slow, and it may have appeared
             self._editor.export_project(
-                project, output, progress=progress, keep_location=options.keep_location
+                project,
+                output,
+                progress=progress,
+                keep_location=options.keep_location,
+                keep_metadata=options.keep_metadata,
             )
         return note
 

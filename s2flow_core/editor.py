@@ -214,10 +214,15 @@ class Editor:
         progress: Progress = no_progress,
         *,
         keep_location: bool = False,
+        keep_metadata: bool = False,
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
         self.export_project(
-            Project.of((portrait, edit)), path, progress=progress, keep_location=keep_location
+            Project.of((portrait, edit)),
+            path,
+            progress=progress,
+            keep_location=keep_location,
+            keep_metadata=keep_metadata,
         )
 
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
@@ -237,19 +242,25 @@ class Editor:
         progress: Progress = no_progress,
         *,
         keep_location: bool = False,
+        keep_metadata: bool = False,
     ) -> None:
         compose = partial(self.compose_project, project, progress)
-        exports.export(project, Path(path), kind, compose, keep_location)
+        exports.export(project, Path(path), kind, compose, keep_location, keep_metadata)
 
     def save_project(
-        self, project: Project, path: StrPath, progress: Progress = no_progress
+        self,
+        project: Project,
+        path: StrPath,
+        progress: Progress = no_progress,
+        *,
+        keep_metadata: bool = False,
     ) -> None:
         check_destination(Path(path), (PROJECT_SUFFIX,))
         latents = (self._render(*face, progress).refined for face in project.faces)
         refined = {
             i: latent[0].cpu().numpy() for i, latent in enumerate(latents) if latent is not None
         }
-        write_project(project, Path(path), refined)
+        write_project(project, Path(path), refined, keep_metadata)
 
     def open_project(self, path: StrPath, progress: Progress = no_progress) -> Project:
         """It fits again only for another generator, and refines again only for other weights."""

@@ -1,16 +1,19 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import skimage.data
-from pictures import NAMED, distance, in_space, profile_of, save
+from pictures import NAMED, camera_jpeg, distance, in_space, profile_of, save
 from PIL import Image
 
 import s2flow_core
+from app.batch import expanded
 from app.cli import main
-from s2flow_core import Label
+from s2flow_core import Edit, Label, Project
+from s2flow_core.document.archive import write_project
 from s2flow_core.photo.photo import read_photo
 
 
@@ -110,3 +113,32 @@ def test_a_mistake_is_one_line_and_writes_nothing(
     (line,) = capfd.readouterr().err.splitlines()
     assert cause in line
     assert files == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+@pytest.mark.parametrize("name", ["me.png", "renamed.jpg"])
+def test_a_project_never_replaces_the_photo_that_it_came_from(
+    editor, portrait, tmp_path, monkeypatch, capfd, name
+):
+    monkeypatch.setattr(s2flow_core, "Editor", lambda *_: editor, raising=False)
+    monkeypatch.chdir(tmp_path)
+    original = camera_jpeg(Path(name), Image.fromarray(portrait.photo.pixels))
+    content, project = original.read_bytes(), Path("me.s2flow")
+    write_project(Project.of((replace(portrait, photo=read_photo(original)), Edit())), project)
+    assert main(["edit", "me.s2flow", "-o", "." if name == "me.png" else name, "--force"]) == 1
+    assert "is the photo being edited" in capfd.readouterr().err
+    assert original.read_bytes() == content
+    save(portrait.photo.pixels[::-1], "other.png")
+    for _ in range(2):  # another picture, and then an export with the photo's very pixels
+        assert main(["edit", "me.s2flow", "-o", "other.png", "--force"]) == 0
+    assert np.array_equal(read_photo("other.png").pixels, read_photo(original).pixels)
+
+
+def test_patterns_are_expanded_where_the_shell_does_not(tmp_path, monkeypatch, capfd):
+    (folder := tmp_path / "[2024]").mkdir()
+    for name in ("b.jpg", "a.jpg", "c.png"):
+        (folder / name).touch()
+    found = expanded([folder / "*.jpg", folder / "?.png", folder / "*.gif"])
+    assert found == [folder / name for name in ("a.jpg", "b.jpg", "c.png", "*.gif")]
+    monkeypatch.chdir(folder)
+    assert main(["edit", "*.jpg", "-o", "older"]) == 1  # since they are empty
+    assert "[2/2] b.jpg" in capfd.readouterr().err

@@ -1,4 +1,6 @@
+import re
 import struct
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +9,8 @@ from PIL import Image, PngImagePlugin
 from PIL.ExifTags import IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
+from s2flow_core import Edit, Project
+from s2flow_core.document.archive import write_project
 from s2flow_core.photo.metadata import GENERATED
 from s2flow_core.photo.photo import read_photo, write_photo
 
@@ -43,9 +47,7 @@ def test_a_sixteen_bit_png_carries_it_too(tmp_path):
 def test_copyright_in_its_older_homes_stays(tmp_path):
     texts = PngImagePlugin.PngInfo()
     texts.add_text("Copyright", "© Studio")
-    record = b"\x1c\x02\x74" + struct.pack(">H", 8) + "© Studio".encode("cp1252")
-    block = b"Photoshop 3.0\0" + b"8BIM\x04\x04\0\0" + struct.pack(">I", len(record)) + record
-    segment = b"\xff\xed" + struct.pack(">H", len(block) + 2) + block
+    segment = iptc_segment({116: "© Studio".encode("cp1252")})
     for source in (
         save(SITTER, tmp_path / "in.png", pnginfo=texts),
         save(SITTER, tmp_path / "in.jpg", extra=segment),
@@ -83,3 +85,86 @@ def test_a_phones_photo_leaks_nothing(shared, tmp_path, name, model):
         assert not image.getexif().get_ifd(IFD.GPSInfo)
     assert out.read_bytes().count(b"\xff\xd8\xff") == 1
     assert b"hdrgm" not in out.read_bytes()
+
+
+PRIVATE_XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:cc="http://creativecommons.org/ns#"
+ xmlns:ext="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" xmlns:aux="http://ns.adobe.com/exif/1.0/aux/"
+ xmlns:core="http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/" xmlns:plus="http://ns.useplus.org/ldf/xmp/1.0/"
+ xmlns:ps="http://ns.adobe.com/photoshop/1.0/" ext:Event="PRIVATE event" dc:coverage="PRIVATE town"
+ ps:Instructions="PRIVATE instructions" aux:SerialNumber="PRIVATE serial" aux:Lens="PUBLIC lens"
+ plus:ModelReleaseID="PRIVATE release" ext:ModelAge="PRIVATE age" ext:Unheard="PRIVATE novelty">
+<ext:PersonInImage><rdf:Bag><rdf:li>PRIVATE sitter</rdf:li></rdf:Bag></ext:PersonInImage>
+<core:CreatorContactInfo core:CiAdrExtadr="PRIVATE street"/>
+<cc:license rdf:resource="PUBLIC licence"/>
+<dc:subject><rdf:Bag><rdf:li>PUBLIC one</rdf:li><rdf:li>PUBLIC two</rdf:li></rdf:Bag></dc:subject>
+<dc:creator><rdf:Seq><rdf:li rdf:parseType="Resource"><rdf:value>PUBLIC author</rdf:value>
+<core:CiTelWork>PRIVATE phone</core:CiTelWork></rdf:li></rdf:Seq></dc:creator>
+</rdf:Description></rdf:RDF></x:xmpmeta>"""
+
+
+def tagged(path):
+    exif = Image.Exif()
+    exif.update({Base.Artist: "PUBLIC artist", Base.XPComment: b"PRIVATE remark\0"})
+    exif[IFD.Exif] = {
+        Base.LensModel: "PUBLIC model",
+        Base.CameraOwnerName: "PRIVATE owner",
+        Base.BodySerialNumber: "PRIVATE body",
+        Base.LensSerialNumber: "PRIVATE glass",
+        Base.UserComment: b"ASCII\0\0\0PRIVATE comment ",
+    }
+    return save(SITTER, path, exif=exif, xmp=PRIVATE_XMP.encode())
+
+
+def words(kind, path):
+    return set(re.findall(kind.encode() + rb" ([a-z]+)", path.read_bytes()))
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_only_listed_fields_are_kept_unless_all_are_asked_for(tmp_path, suffix):
+    source, out = tagged(tmp_path / "in.jpg"), tmp_path / f"out{suffix}"
+    assert (len(words("PRIVATE", source)), len(words("PUBLIC", source))) == (15, 7)
+    for options, private in (
+        ({}, set()),
+        ({"keep_location": True}, {b"town"}),
+        ({"keep_metadata": True}, words("PRIVATE", source)),
+    ):
+        exported(source, out, **options)
+        assert (words("PRIVATE", out), words("PUBLIC", out)) == (private, words("PUBLIC", source))
+        assert COMPOSITE in out.read_bytes()
+
+
+def test_a_project_keeps_the_same_fields(portrait, tmp_path):
+    source, path = tagged(tmp_path / "in.jpg"), tmp_path / "work.s2flow"
+    project = Project.of((replace(portrait, photo=read_photo(source)), Edit()))
+    write_project(project, path)
+    assert (words("PRIVATE", path), words("PUBLIC", path)) == (set(), words("PUBLIC", source))
+    write_project(project, path, keep_metadata=True)
+    assert words("PRIVATE", path) == words("PRIVATE", source)
+
+
+def test_keeping_all_metadata_keeps_no_copy_of_the_picture(tmp_path):
+    out = exported(camera_jpeg(tmp_path / "in.jpg"), tmp_path / "out.png", keep_metadata=True)
+    assert read_photo(out).metadata.gps
+    assert b"/9j/" not in out.read_bytes() and b"\xff\xd8\xff" not in out.read_bytes()
+
+
+def iptc_segment(records):
+    data = b"".join(struct.pack(">BBBH", 0x1C, 2, n, len(v)) + v for n, v in records.items())
+    block = b"Photoshop 3.0\0" + b"8BIM\x04\x04\0\0" + struct.pack(">I", len(data)) + data
+    return b"\xff\xed" + struct.pack(">H", len(block) + 2) + block
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_unmarked_text_is_read_in_its_own_encoding_and_places_stay_if_asked(tmp_path, encoding):
+    records = {116: "© Zoë", 90: "Malmö", 101: "Côte d'Ivoire", 55: "20240131"}
+    segment = iptc_segment({number: text.encode(encoding) for number, text in records.items()})
+    source, out = save(SITTER, tmp_path / "in.jpg", extra=segment), tmp_path / "out.jpg"
+    for keep_location in (False, True):
+        content = exported(source, out, keep_location=keep_location).read_bytes()
+        assert ">© Zoë<".encode() in content and b">2024-01-31<" in content
+        assert [f">{records[n]}<".encode() in content for n in (90, 101)] == [keep_location] * 2
+    (texts := PngImagePlugin.PngInfo()).add(b"tEXt", b"Author\0" + "Zoë".encode(encoding))
+    source = save(SITTER, tmp_path / "in.png", pnginfo=texts)
+    assert ">Zoë<".encode() in exported(source, out).read_bytes()

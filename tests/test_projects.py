@@ -109,7 +109,7 @@ def test_it_keeps_all_that_an_export_does_and_no_location(portrait, tmp_path, mo
     export(project_of(photo), tmp_path / "out.jpg", "photo", photo.pixels.copy)
     direct = exported(source, tmp_path / "direct.jpg")
     assert np.array_equal(Image.open(tmp_path / "out.jpg"), Image.open(direct))
-    ours, theirs = photo.metadata, read_photo(source).metadata.without_location()
+    ours, theirs = photo.metadata, read_photo(source).metadata.shared()
     assert (ours.main, ours.capture, ours.xmp.keys()) == (
         theirs.main,
         theirs.capture,

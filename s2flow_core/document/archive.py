@@ -52,12 +52,16 @@ class Stored(NamedTuple):
 
 
 def write_project(
-    project: Project, path: Path, refined: Mapping[int, np.ndarray] | None = None
+    project: Project,
+    path: Path,
+    refined: Mapping[int, np.ndarray] | None = None,
+    keep_metadata: bool = False,
 ) -> None:
     """It needs no models, so any thread may call it. `refined` has latents by face index."""
     if len(project.faces) > _MAX_FACES:
         raise FileError(f"Cannot write {path}: a project holds {_MAX_FACES} faces at most.")
-    quality, (suffix, photo) = project.photo.quality, project.photo.lossless
+    source, quality = project.photo, project.photo.quality
+    suffix, photo = source.encoded(source.metadata) if keep_metadata else source.lossless
     members, entries = {f"photo{suffix}": photo}, []
     for index, (portrait, edit) in enumerate(project.faces):
         fit = portrait.fit

@@ -28,12 +28,13 @@ def export(
     kind: Kind,
     compose: Callable[[], np.ndarray],
     keep_location: bool = False,
+    keep_metadata: bool = False,
 ) -> None:
     if kind not in SUFFIXES:
         raise EditError(f"Unknown export {kind!r}. The kinds are {', '.join(SUFFIXES)}.")
     check_destination(path, SUFFIXES[kind])
-    for portrait, _ in project.faces:
-        portrait.photo.check_not_own_file(path)
+    for source in {portrait.photo for portrait, _ in project.faces}:
+        source.check_not_own_file(path)
     photo, (portrait, edit) = project.photo, project.current
     if kind == "mask":
         write_mask(portrait.face.place_labels(edit.painted_over(portrait.mask), photo.size), path)
@@ -52,5 +53,5 @@ def export(
         changed = differing(before.colours, after.colours)
         opacity = after.colours.dtype.type(after.top) if after.alpha is None else after.alpha
         after = replace(after, colours=after.colours * changed[..., None], alpha=changed * opacity)
-    metadata = photo.metadata if keep_location else photo.metadata.without_location()
+    metadata = photo.metadata.shared(keep_location, keep_metadata)
     write_photo(after, metadata.as_composite(), path, None if kind == "crop" else photo.quality)

@@ -1,4 +1,4 @@
-"""What an export says about its photo: capture and copyright, and no copy of the picture."""
+"""What a file says about its photo in words and numbers, with no copy of the picture."""
 
 import struct
 from collections.abc import Container, Mapping
@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from PIL import Image, IptcImagePlugin, TiffTags
-from PIL.ExifTags import IFD, Base
+from PIL import Image, IptcImagePlugin, PngImagePlugin, TiffTags
+from PIL.ExifTags import IFD, Base, Interop
 
-from .xmp import LOCATION, Properties, read_xmp, text_property
+from .privacy import LOCATION, PUBLIC_PROPERTIES, PUBLIC_TAGS
+from .xmp import Properties, bare, read_xmp, text_property
 
 Tags = Mapping[int, Any]
 
@@ -46,14 +47,25 @@ for _type, _tags in {
 _IPTC_RECORDS = {
     5: "dc:title",
     25: "dc:subject",
+    40: "photoshop:Instructions",
+    55: "photoshop:DateCreated",
     80: "dc:creator",
+    85: "photoshop:AuthorsPosition",
+    90: "photoshop:City",
+    92: "Iptc4xmpCore:Location",
+    95: "photoshop:State",
+    100: "Iptc4xmpCore:CountryCode",
+    101: "photoshop:Country",
+    103: "photoshop:TransmissionReference",
     105: "photoshop:Headline",
     110: "photoshop:Credit",
     115: "photoshop:Source",
     116: "dc:rights",
     120: "dc:description",
+    122: "photoshop:CaptionWriter",
 }
-_IPTC_CHARSET, _IPTC_UTF8 = (1, 90), b"\x1b%G"
+_IPTC_CHARSET, _IPTC_UTF8, _IPTC_DATE = (1, 90), b"\x1b%G", 55
+_ADOBE_RGB_MARK, _SRGB_SPACE = {Interop.InteropIndex: "R03"}, 1
 _PNG_TEXTS = {
     "Title": "dc:title",
     "Author": "dc:creator",
@@ -84,13 +96,34 @@ class Metadata:
     xmp: Properties = field(default_factory=dict)
     dpi: tuple[float, float] | None = None
 
-    def without_location(self) -> "Metadata":
-        xmp = {name: value for name, value in self.xmp.items() if not LOCATION.fullmatch(name)}
-        return replace(self, gps={}, xmp=xmp)
+    @property
+    def source_type(self) -> str | None:
+        """IPTC's word for how the picture was made. Every export has one."""
+        if (mark := self.xmp.get(_SOURCE_TYPE)) is None:
+            return None
+        return mark.text or next(iter(mark.attrib.values()), None)  # an address may be either
+
+    @property
+    def says_adobe_rgb(self) -> bool:
+        """As cameras say it, with no profile."""
+        return IFD.Interop in self.capture
+
+    def shared(self, keep_location: bool = False, keep_metadata: bool = False) -> "Metadata":
+        """What goes into a file that may be given away."""
+        if keep_metadata:
+            return self
+        main, capture = (
+            {tag: value for tag, value in tags.items() if tag in PUBLIC_TAGS}
+            for tags in (self.main, self.capture)
+        )
+        xmp = {name: bare(value) for name, value in self.xmp.items() if name in PUBLIC_PROPERTIES}
+        if keep_location:
+            xmp |= {name: value for name, value in self.xmp.items() if LOCATION.fullmatch(name)}
+        return Metadata(main, capture, self.gps if keep_location else {}, xmp, self.dpi)
 
     def as_composite(self) -> "Metadata":
         """Marked as holding generated content, unless it is already marked as nothing else."""
-        if _SOURCE_TYPE in self.xmp and self.xmp[_SOURCE_TYPE].text == _GENERATED:
+        if self.source_type == _GENERATED:
             return self
         return replace(
             self, xmp={**self.xmp, _SOURCE_TYPE: text_property(_SOURCE_TYPE, _COMPOSITE)}
@@ -113,7 +146,7 @@ GENERATED = Metadata(xmp={_SOURCE_TYPE: text_property(_SOURCE_TYPE, _GENERATED)}
 def read_metadata(image: Image.Image) -> Metadata:
     """Cameras write much that is malformed. What is sound is kept, and the photo still opens."""
     xmp = {
-        name: text_property(name, image.info[key])
+        name: text_property(name, _png_text(image.info[key]))
         for key, name in _PNG_TEXTS.items()
         if key in image.info
     }
@@ -127,6 +160,10 @@ def read_metadata(image: Image.Image) -> Metadata:
         dpi = (x, y) if 1 < x < 2**16 and 1 < y < 2**16 else None
     groups = ((None, _MAIN_TAGS), (IFD.Exif, _CAPTURE_TAGS), (IFD.GPSInfo, _GPS_TAGS))
     main, capture, gps = (_sound_tags(image, *group) for group in groups)
+    with suppress(*_MALFORMED):
+        marked = _ADOBE_RGB_MARK.items() <= image.getexif().get_ifd(IFD.Interop).items()
+        if marked and capture.get(Base.ColorSpace) != _SRGB_SPACE:  # an editor may leave it stale
+            capture = {**capture, IFD.Interop: _ADOBE_RGB_MARK}
     return Metadata(main, capture, gps, xmp, dpi)
 
 
@@ -154,9 +191,24 @@ def _sound_tags(image: Image.Image, group: IFD | None, wanted: Container[int]) -
 
 def _iptc(image: Any) -> Properties:
     records, properties = IptcImagePlugin.getiptcinfo(image) or {}, {}
-    charset = "utf-8" if records.get(_IPTC_CHARSET) == _IPTC_UTF8 else "cp1252"
+    marked = records.get(_IPTC_CHARSET) == _IPTC_UTF8
     for number, name in _IPTC_RECORDS.items():
         if value := records.get((2, number)):
-            texts = value if isinstance(value, list) else [value]
-            properties[name] = text_property(name, *(t.decode(charset, "replace") for t in texts))
+            values = value if isinstance(value, list) else [value]
+            texts = [each.decode(errors="replace") if marked else _text(each) for each in values]
+            if number == _IPTC_DATE:
+                texts = [f"{date[:4]}-{date[4:6]}-{date[6:]}" for date in texts]
+            properties[name] = text_property(name, *texts)
     return properties
+
+
+def _png_text(text: str) -> str:
+    return text if isinstance(text, PngImagePlugin.iTXt) else _text(text.encode("latin-1"))
+
+
+def _text(content: bytes) -> str:
+    """Many programs write UTF-8 without saying so, and other text is almost never valid UTF-8."""
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return content.decode("cp1252", "replace")

@@ -2,6 +2,7 @@
 
 import io
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..destination import writing
 from ..errors import FileError
 from .decode import decode, open_file, reading
 from .encode import FORMATS, WRITE_SUFFIXES, JpegQuality, can_hold, encode
-from .metadata import GENERATED, Metadata
+from .metadata import GENERATED, Metadata, read_metadata
 from .raster import Raster, as_bytes, has_no_colour
 
 StrPath = str | os.PathLike[str]
@@ -49,9 +50,13 @@ class Photo:
 
     @cached_property
     def lossless(self) -> tuple[str, bytes]:
-        """A suffix and a file with no location. Made once, since every autosave needs it."""
+        """With the metadata that may be shared. Made once, since every autosave needs it."""
+        return self.encoded(self.metadata.shared())
+
+    def encoded(self, metadata: Metadata) -> tuple[str, bytes]:
+        """A suffix and a file that holds its pixels exactly."""
         suffix, file = ".png" if can_hold("PNG", self.raster) else ".tif", io.BytesIO()
-        encode(file, FORMATS[suffix], self.raster, self.metadata.without_location(), png_effort=1)
+        encode(file, FORMATS[suffix], self.raster, metadata, png_effort=1)
         return suffix, file.getvalue()
 
     def raster_for(self, path: Path) -> Raster:
@@ -64,8 +69,25 @@ class Photo:
         return self is other or np.array_equal(self.pixels, other.pixels)
 
     def check_not_own_file(self, path: Path) -> None:
-        if self.path and self.path.exists() and path.exists() and path.samefile(self.path):
+        if path.is_file() and self._came_from(path):
             raise FileError(f"{path} is the photo being edited. Choose another name.")
+
+    def _came_from(self, path: Path) -> bool:
+        if self.native is None:
+            return False
+        if self.path and self.path.exists():
+            return path.samefile(self.path)
+        # A project names no file, and a file can be moved, so it is known by what it holds.
+        with suppress(FileError), reading(path), path.open("rb") as file:
+            header = open_file(file)
+            # An export of the unedited photo has its pixels too, but a mark that the photo lacks.
+            marks = (None, self.metadata.source_type)
+            if (
+                sorted(header.size) == sorted(self.size)
+                and read_metadata(header).source_type in marks
+            ):
+                return np.array_equal(decode(header, file)[0].colours, self.native.colours)
+        return False
 
 
 def read_photo(path: StrPath) -> Photo:

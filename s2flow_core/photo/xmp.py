@@ -1,4 +1,4 @@
-"""XMP. Only listed properties pass, since others hold thumbnails, depth maps and originals."""
+"""XMP. Only descriptive properties are read, since others hold thumbnails and originals."""
 
 import re
 from collections.abc import Mapping
@@ -29,17 +29,17 @@ _PREFIXES = {address: prefix for prefix, address in _NAMESPACES.items()}
 for _prefix, _address in _NAMESPACES.items():
     ElementTree.register_namespace(_prefix, _address)
 
-_KEPT = re.compile(
+_READ = re.compile(
     r"(xmpRights|exifEX|aux|Iptc4xmpCore|plus|cc):.*|dc:(?!format).*"
     r"|Iptc4xmpExt:(?!ImageRegion).*|exif:(?!Pixel|MakerNote|NativeDigest|Subject[AL]).*"
     r"|xmp:(CreateDate|Rating|Label)|tiff:(Make|Model|Artist|Copyright|ImageDescription)"
     r"|photoshop:(Credit|Source|AuthorsPosition|CaptionWriter|DateCreated|Headline|Instructions"
     r"|TransmissionReference|City|State|Country)"
 )
-LOCATION = re.compile(r"exif:GPS.*|photoshop:(City|State|Country)|Iptc4xmp\w+:(Location|Country).*")
 _PACKET = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{}<?xpacket end="w"?>'
 _LISTS = {"dc:creator": "Seq", "dc:subject": "Bag"}
 _TRANSLATABLE = ("dc:rights", "dc:title", "dc:description")
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -52,7 +52,7 @@ def read_xmp(packet: bytes) -> Properties:
             short = [_element(tag, text) for tag, text in description.items()]
             for element in (*short, *description):
                 address, _, name = element.tag[1:].partition("}")
-                if _KEPT.fullmatch(name := f"{_PREFIXES.get(address)}:{name}"):
+                if _READ.fullmatch(name := f"{_PREFIXES.get(address)}:{name}"):
                     properties[name] = element
     return properties
 
@@ -73,8 +73,22 @@ def text_property(name: str, *texts: str) -> Element:
     items = SubElement(element, _tag(f"rdf:{_LISTS.get(name, 'Alt')}"))
     items.extend(_element(_tag("rdf:li"), text) for text in texts)
     if name in _TRANSLATABLE:
-        items[0].set("{http://www.w3.org/XML/1998/namespace}lang", "x-default")
+        items[0].set(_LANGUAGE, "x-default")
     return element
+
+
+def bare(element: Element) -> Element:
+    """A property's text or list of texts, without the qualifiers that can be hung on each."""
+    value = element.find(".//rdf:value", _NAMESPACES)
+    lists = [each for each in element if each.tag in map(_tag, ("rdf:Alt", "rdf:Bag", "rdf:Seq"))]
+    items = element.findall("rdf:li", _NAMESPACES)
+    copy = Element(element.tag)
+    copy.attrib = {k: v for k, v in element.items() if k in (_LANGUAGE, _tag("rdf:resource"))}
+    if lists or items:
+        copy.extend(map(bare, lists or items))
+    else:
+        copy.text = element.get(_tag("rdf:value"), (element if value is None else value).text)
+    return copy
 
 
 def _element(tag: str, text: str) -> Element:
