@@ -67,6 +67,19 @@ def ask_to_save(parent: QWidget) -> Button:
     )
 
 
+def ask_about_change(parent: QWidget, path: Path) -> Button:
+    """Save is for another name, and Discard gives up what is on disk."""
+    question = f"{path.name} has been changed by another window or program. Replace those changes?"
+    buttons = Button.Save | Button.Discard | Button.Cancel
+    box = QMessageBox(QMessageBox.Icon.Warning, "S²-Flow", question, buttons, parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.button(Button.Save).setText("Save as…")
+    box.button(Button.Discard).setText("Replace")
+    box.setDefaultButton(Button.Save)
+    return Button(box.exec())
+
+
 def ask_to_recover(parent: QWidget) -> Button:
     question = "S²-Flow did not close properly. Open the work that was not saved?"
     buttons = Button.Open | Button.Discard | Button.Cancel

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from s2flow_core import CustomSlider, Edit, Project
 from s2flow_core.labels import MASK_SIDE
 from s2flow_core.photo.face import Face
+
+from .seen_files import SeenFiles
 
 if TYPE_CHECKING:
     from s2flow_core.document.portrait import Portrait
@@ -31,6 +33,7 @@ class Opened:
     name: str
     path: Path | None = None  # of its project file
     unsaved: bool = False
+    seen: SeenFiles = field(default_factory=SeenFiles)
 
 
 class Document(QObject):

@@ -25,6 +25,7 @@ from .autosave import Autosave, abandoned_work
 from .document import Document, Opened
 from .jobs import Jobs
 from .picture import Picture
+from .seen_files import SeenFiles
 from .state import settings
 from .worker import Job
 
@@ -54,7 +55,7 @@ class Files(QObject):
         super().__init__(window)
         self._window, self._document, self._jobs = window, document, jobs
         self.autosave = Autosave(document)
-        self.keep_location = False
+        self.keep_location = self.keep_metadata = False
 
     def after_saving(self, then: Callable[[], None]) -> None:
         """Goes on once changes are saved or given up, and not at all if the user cancels."""
@@ -73,7 +74,9 @@ class Files(QObject):
     def open(self, path: Path, face: int | None = None) -> None:
         def work(editor: Editor, progress: Progress) -> Opened:
             if path.suffix.lower() == PROJECT_SUFFIX:
-                return replace(_project(editor, path, progress), path=path)
+                seen = SeenFiles()
+                seen.note(path)  # before reading, so that a change meanwhile is not missed
+                return replace(_project(editor, path, progress), path=path, seen=seen)
             return _photo(editor, read_photo(path), path.name, face, progress)
 
         self._replace(f"Opening {path.name}", work, lambda: _remember(path))
@@ -156,28 +159,40 @@ class Files(QObject):
         if path := self._document.opened.path or self._ask_destination("Save the project", ""):
             self.save_to(path, then)
 
-    def save_as(self) -> None:
+    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
         if path := self._ask_destination("Save the project", ""):
-            self.save_to(path)
+            self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
-        project = self._document.project
-        assert project
-
-        def saved(_: None) -> None:
-            self._document.mark_saved(project, path)
-            self._jobs.told.emit(f"Saved {path}")
-            _remember(path)
-            then()
-
-        self._jobs.start(
-            Job(
-                "Saving",
-                lambda editor, progress: editor.save_project(project, path, progress),
-                saved,
-                writes=True,
-            )
+        project, opened, keep_metadata = (
+            self._document.project,
+            self._document.opened,
+            self.keep_metadata,
         )
+        assert project and opened
+
+        def work(editor: Editor, progress: Progress) -> bool:
+            if opened.seen.has_changed(path):  # asked only now, since a save may wait its turn
+                return False
+            editor.save_project(project, path, progress, keep_metadata=keep_metadata)
+            opened.seen.note(path)
+            return True
+
+        def finish(saved: bool) -> None:
+            if saved:
+                self._document.mark_saved(project, path)
+                self._jobs.told.emit(f"Saved {path}")
+                _remember(path)
+                then()
+                return
+            answer = dialogs.ask_about_change(self._window, path)
+            if answer == dialogs.Button.Discard:
+                opened.seen.note(path)
+                self.save_to(path, then)
+            elif answer == dialogs.Button.Save:
+                self.save_as(then)
+
+        self._jobs.start(Job("Saving", work, finish, writes=True))
 
     def ask_export(self, kind: Kind) -> None:
         ending = "-edited" if kind == "photo" else f"-{kind}"
@@ -185,11 +200,12 @@ class Files(QObject):
             self.export_to(path, kind)
 
     def export_to(self, path: Path, kind: Kind = "photo") -> None:
-        project, keep_location = self._document.project, self.keep_location
+        project = self._document.project
+        keep = {"keep_location": self.keep_location, "keep_metadata": self.keep_metadata}
         assert project
 
         def work(editor: Editor, progress: Progress) -> None:
-            editor.export_project(project, path, kind, progress, keep_location=keep_location)
+            editor.export_project(project, path, kind, progress, **keep)
 
         self._jobs.start(
             Job("Exporting", work, lambda _: self._jobs.told.emit(f"Exported {path}"), writes=True)
@@ -220,8 +236,8 @@ class Files(QObject):
             self._document.take_face(portrait)
             self.face_ready.emit()
 
-        self._jobs.cancel()  # a second click means this face instead
-        self._jobs.start(Job("Fitting the face", work, show))
+        self._jobs.supersede()  # a second click means this face instead
+        self._jobs.start(Job("Fitting the face", work, show), for_document=True)
 
 
 def _opened(project: Project, found: list[Face], name: str) -> Opened:

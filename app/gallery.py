@@ -133,7 +133,7 @@ class Gallery(QWidget):
         if self._job:
             self._job.cancelled = True
         self._job = Job("Generating", work, show)
-        self._jobs.start(self._job)
+        self._jobs.start(self._job, for_document=True)
 
     def _pick(self, item: QListWidgetItem) -> None:
         kind = self.kinds.currentData()
@@ -148,7 +148,9 @@ class Gallery(QWidget):
             parsed = editor.parse(read_photo(path))
             return editor.fit(parsed, progress).look if kind == STYLE else parsed.mask
 
-        self._jobs.start(Job(f"Reading {path.name}", work, partial(self._wear, kind)))
+        self._jobs.start(
+            Job(f"Reading {path.name}", work, partial(self._wear, kind)), for_document=True
+        )
 
     def _wear(self, kind: str, source: Look | np.ndarray) -> None:
         document = self._document

@@ -1,5 +1,7 @@
 """The window's side of the worker's jobs: their progress, their results and Cancel."""
 
+from weakref import WeakSet
+
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
@@ -14,6 +16,8 @@ class Jobs(QWidget):
         super().__init__()
         self._worker = worker
         self.pending: list[Job] = []
+        self._for_document: WeakSet[Job] = WeakSet()
+        self._has_models = False
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName("Progress")
@@ -24,6 +28,7 @@ class Jobs(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._bar)
         row.addWidget(self.cancel_button)
+        worker.loaded.connect(self._on_loaded)
         worker.progressed.connect(self._on_progress)
         worker.succeeded.connect(self._on_success)
         worker.ended.connect(self._on_end)
@@ -32,12 +37,26 @@ class Jobs(QWidget):
     def replacing(self) -> bool:
         return any(job.replaces and not job.cancelled for job in self.pending)
 
-    def start(self, job: Job) -> None:
+    def start(self, job: Job, for_document: bool = False) -> None:
+        """A job `for_document` is of no use once another photo or face is wanted."""
         if job.replaces:
-            self.cancel()
+            self.supersede()
+        if job.replaces or for_document:
+            self._for_document.add(job)
         self.pending.append(job)
         self._on_progress(job.title, 0)
         self._worker.submit(job)
+        self._refresh()
+
+    def supersede(self) -> None:
+        """Drops the jobs for the document. Downloads, sliders and changes of models go on."""
+        for job in self.pending:
+            if job not in self._for_document:
+                continue
+            if self._has_models:
+                job.cancelled = True
+            else:  # it is fetching the models, which its successor needs as well
+                job.work, job.then, job.replaces = lambda *_: None, lambda _: None, False
         self._refresh()
 
     def cancel(self) -> None:
@@ -50,6 +69,10 @@ class Jobs(QWidget):
         self.setVisible(bool(live))
         self.cancel_button.setEnabled(any(not job.writes for job in live))
         self.changed.emit()
+
+    @Slot(object)
+    def _on_loaded(self, _: object) -> None:
+        self._has_models = True
 
     @Slot(str, float)
     def _on_progress(self, message: str, fraction: float) -> None:

@@ -137,6 +137,7 @@ class Menus:
         for kind, title in _EXPORTS.items():
             self._add(others, f"{title}…", partial(files.ask_export, kind), face=True)
         add("Keep the &location in exports", partial(setattr, files, "keep_location"), switch=True)
+        add("Keep all &metadata", partial(setattr, files, "keep_metadata"), switch=True)
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 

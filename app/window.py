@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, Slot
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Slot
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
@@ -24,6 +24,8 @@ from .style_panel import StylePanel
 from .tools import Toolbox
 from .worker import Frame, Request, Setup, Worker
 
+_FIRST_SIZE = QSize(1360, 700)
+_FRAME = QSize(16, 48)  # room for the title bar and borders, whose size is unknown until shown
 _CORRECTING = "Correcting: repaint labels that the photo got wrong. The picture does not change."
 
 
@@ -155,7 +157,7 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.jobs.hide()
         self.setAcceptDrops(True)
-        self.resize(1360, 700)
+        self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         for restore, key in (
             (self.restoreGeometry, "geometry"),
             (self._splitter.restoreState, "panes"),

@@ -78,3 +78,19 @@ def test_a_photo_can_be_painted_before_it_is_fitted(launch, photo_path, editor, 
     assert ui.document.portrait.fit.generator is None
     paint_a_fringe(ui)
     assert np.array_equal(ui.settle(), editor.render(portrait, ui.document.edit))
+
+
+def test_an_open_that_fills_the_gpu_is_tried_again_on_the_cpu(ui, monkeypatch):
+    full, sample, devices = ui.window.worker._editor, Editor.sample, []
+
+    def sample_unless_full(editor, seed):
+        if editor is full:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return sample(editor, seed)
+
+    monkeypatch.setattr(Editor, "sample", sample_unless_full)
+    ui.window.worker.loaded.connect(lambda setup: devices.append(setup.device))
+    ui.answer(YES)
+    ui.window.files.generate(1)
+    ui.wait(lambda: ui.document.opened.name == "Face 1")
+    assert devices == ["cpu"]
