@@ -1,3 +1,5 @@
+import struct
+
 import numpy as np
 import pillow_heif
 import pytest
@@ -16,6 +18,7 @@ from pictures import (
     save_deep,
 )
 from PIL import Image, ImageOps, JpegImagePlugin
+from PIL.ExifTags import IFD, Base
 
 from s2flow_core import FileError
 from s2flow_core.photo.photo import read_photo
@@ -183,7 +186,9 @@ def test_a_jpeg_of_a_transparent_photo_has_a_white_ground(tmp_path):
 
 
 def test_what_would_be_misread_is_named(tmp_path):
-    heic(DEEP, tmp_path / "HDR", transfer_characteristics=16)
+    (tmp_path / "PSD").write_bytes(b"8BPS\0\1" + bytes(40))
+    (tmp_path / "JPEG XL").write_bytes(b"\xff\x0a" + bytes(40))
+    save(SITTER, tmp_path / "GIF", format="GIF")
     tifffile.imwrite(tmp_path / "32-bit", np.zeros((9, 9), np.float32))
     tiff(DEEP.transpose(2, 0, 1), planarconfig="separate")(tmp_path / "interleaved")
     for path in tmp_path.iterdir():
@@ -227,3 +232,78 @@ def test_inks_stay_in_a_format_that_holds_them(shared, tmp_path):
         )
         < 2
     )
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize(
+    ("thumbnail", "picture"),
+    [
+        ({"extratags": [(50706, "B", 4, (1, 4, 0, 0))], "subifds": 1}, {}),  # DNG
+        ({"subifds": 1}, {"photometric": "cfa"}),  # NEF and ARW
+        ({}, {"photometric": "cfa"}),
+        ({"subfiletype": 1, "subifds": 1}, {}),
+    ],
+)
+def test_a_raw_file_is_never_taken_for_its_thumbnail(tmp_path, order, thumbnail, picture):
+    with tifffile.TiffWriter(tmp_path / "a.tif", byteorder=order) as file:
+        file.write(SITTER[::4, ::4], **thumbnail)
+        file.write(DEEP[..., 1], **picture)
+    with pytest.raises(FileError, match=r": .*RAW"):
+        read_photo(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [b"II*\0\x10\0\0\0CR\2\0", b"\0\0\0\x18ftypcrx ", b"FUJIFILMCCD-RAW ", b"IIRO", b"IIU\0"],
+)
+def test_makers_own_raw_containers_are_named(tmp_path, start):
+    (tmp_path / "a").write_bytes(start + bytes(99))
+    with pytest.raises(FileError, match=r": .*RAW"):
+        read_photo(tmp_path / "a")
+
+
+@pytest.mark.parametrize("big", [False, True])
+def test_a_tiff_with_a_thumbnail_after_its_picture_opens(tmp_path, big):
+    with tifffile.TiffWriter(tmp_path / "a.tif", bigtiff=big) as file:
+        file.write(SITTER, subifds=1)
+        file.write(SITTER[::4, ::4], subfiletype=1)
+    assert np.array_equal(read_photo(tmp_path / "a.tif").pixels, SITTER)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+def test_adobe_rgb_that_is_marked_only_in_exif_keeps_its_colours(tmp_path, suffix):
+    exif, adobe = Image.Exif(), in_space(SITTER, NAMED.AdobeRgb)
+    exif[IFD.Exif] = {Base.ColorSpace: 0xFFFF, IFD.Interop: {1: "R03"}}
+    source = save(adobe, tmp_path / "in.jpg", exif=exif, quality=100, subsampling=0)
+    assert distance(read_photo(source).pixels, SITTER) < 1 < distance(adobe, SITTER)
+    out = exported(source, tmp_path / f"out{suffix}")
+    assert distance(read_photo(out).pixels, SITTER) < 1
+    with Image.open(out) as image:
+        assert image.info["icc_profile"] and image.getexif().get_ifd(IFD.Interop) == {1: "R03"}
+    exif[IFD.Exif] = {Base.ColorSpace: 1, IFD.Interop: {1: "R03"}}  # since converted
+    assert read_photo(save(SITTER, source, exif=exif)).raster.profile is None
+
+
+def test_an_avif_with_a_property_list_for_each_item_opens(tmp_path):
+    whole = save(np.dstack([SITTER, SITTER[..., 0]]), tmp_path / "a.avif", speed=10)
+    content = whole.read_bytes()
+    start = content.index(b"ipma") - 4
+    end = start + int.from_bytes(content[start : start + 4])
+    entries = content[start + 16 : end]
+    lists = b"".join(
+        struct.pack(">I4sII", 16 + len(entry), b"ipma", 0, 1) + entry
+        for entry in (entries[: 3 + entries[2]], entries[3 + entries[2] :])
+    )
+    split = bytearray(content[:start] + lists + content[end:])
+    # The boxes round the lists have grown, and both items' data has moved.
+    places = content.index(b"iloc")
+    for at in (content.index(b"meta") - 4, content.index(b"iprp") - 4, places + 18, places + 32):
+        struct.pack_into(">I", split, at, int.from_bytes(split[at : at + 4]) + 16)
+    (tmp_path / "b.avif").write_bytes(split)
+    old, new = (read_photo(tmp_path / name).raster for name in ("a.avif", "b.avif"))
+    assert new.alpha is not None and np.array_equal(old.samples(), new.samples())
+
+
+def test_every_public_avif_opens(shared):
+    for path in (shared / "formats" / "avif").glob("*.avif"):
+        assert read_photo(path).pixels.std() > 10, path.name

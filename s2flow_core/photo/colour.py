@@ -1,27 +1,22 @@
 """Colour profiles, by LittleCMS."""
 
 import io
-import struct
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, ImageCms
+
+from .primaries import Chromaticities, to_xyz
 
 Model = Literal["L", "RGB", "CMYK"]
 
 _SPACES = {"L": b"GRAY", "RGB": b"RGB ", "CMYK": b"CMYK"}
 _INTENT = ImageCms.Intent.RELATIVE_COLORIMETRIC
 _FLAGS = ImageCms.Flags.BLACKPOINTCOMPENSATION
-
-# Codes of ITU-T H.273, which HEIC and AVIF may give in place of a profile.
-_SRGB_PRIMARIES = (1, 2)
-_HDR_TRANSFERS = (16, 18)
-_D50 = np.array([0.9642, 1, 0.8249])
-_BRADFORD = np.array(
-    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
-)
+_TAG_TABLE, _TAG_BYTES = 132, 12
 
 
 def image_of(samples: np.ndarray, mode: str) -> Image.Image:
@@ -67,29 +62,30 @@ def is_srgb(profile: bytes | None) -> bool:
     )
 
 
-def profile_for(codes: Mapping[str, Any]) -> bytes | None:
-    """For libheif's account of a file's colour codes: sRGB's profile with other primaries."""
-    if codes["transfer_characteristics"] in _HDR_TRANSFERS:
-        raise ValueError("it is an HDR picture (PQ or HLG). Convert it to standard range first")
-    if codes["color_primaries"] in _SRGB_PRIMARIES:
-        return None
-    x, y = (
-        np.array([codes[f"color_primary_{c}_{axis}"] for c in ("red", "green", "blue", "white")])
-        for axis in "xy"
-    )
-    if not y.all():
-        return None
-    primaries, white = np.hsplit(np.stack([x, y, 1 - x - y]) / y, [3])
-    to_xyz = primaries * np.linalg.solve(primaries, white).T
-    gains = (_BRADFORD @ _D50)[:, None] / (_BRADFORD @ white)
-    colourants = np.linalg.solve(_BRADFORD, gains * _BRADFORD @ to_xyz).T
-
+def rgb_profile(name: str, primaries: Chromaticities, gamma: float | None = None) -> bytes:
+    """sRGB's profile with other primaries, and perhaps another curve. A name has 13 letters."""
     profile = bytearray(_srgb().tobytes())
-    for tag, colourant in zip((b"rXYZ", b"gXYZ", b"bXYZ"), colourants, strict=True):
-        (start,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
-        struct.pack_into(">3i", profile, start + 8, *np.rint(colourant * 2**16).astype(int))
-    old_name, name = (text.encode("utf-16-be") for text in ("sRGB built-in", "RGB, by codes"))
-    return bytes(profile.replace(old_name, name))
+
+    def put(tag: bytes, offset: int, numbers: ArrayLike) -> None:
+        fixed = np.rint(np.multiply(numbers, 2**16)).astype(">i4").tobytes()
+        start = tag_start(bytes(profile), tag) + offset
+        profile[start : start + len(fixed)] = fixed
+
+    for tag, colourant in zip((b"rXYZ", b"gXYZ", b"bXYZ"), to_xyz(primaries).T, strict=True):
+        put(tag, 8, colourant)
+    if gamma:
+        for tag in (b"rTRC", b"gTRC", b"bTRC"):
+            put(tag, 12, [gamma, 1, 0, 0, 0])
+    old_name, new_name = (text.encode("utf-16-be") for text in ("sRGB built-in", f"{name:13.13}"))
+    return bytes(profile.replace(old_name, new_name))
+
+
+def tag_start(profile: bytes, tag: bytes) -> int:
+    """Where a tag's data lies, or 0."""
+    count = int.from_bytes(profile[_TAG_TABLE - 4 : _TAG_TABLE])
+    entries = range(_TAG_TABLE, len(profile), _TAG_BYTES)[:count]
+    found = (profile[at + 4 : at + 8] for at in entries if profile[at : at + 4] == tag)
+    return int.from_bytes(next(found, b""))
 
 
 @lru_cache(1)

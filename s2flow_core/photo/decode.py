@@ -13,9 +13,13 @@ from PIL import Image, JpegImagePlugin, TiffImagePlugin, UnidentifiedImageError
 from PIL.ExifTags import Base
 
 from ..errors import FileError, reason_for
-from .colour import profile_for, samples_of, usable
+from .avif import with_one_property_list
+from .colour import rgb_profile, samples_of, usable
+from .colour_codes import Codes, codes_in_png, codes_in_profile, with_codes
 from .encode import JpegQuality
+from .foreign import refuse_foreign
 from .metadata import Metadata, read_metadata, read_orientation
+from .primaries import ADOBE_RGB
 from .raster import Raster, rescaled
 
 MAX_PIXELS, MAX_SIDE, MAX_BYTES = 250_000_000, 32_000, 2**31 - 1
@@ -28,6 +32,7 @@ _READERS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "HEIF", "BMP")
 _TOO_LARGE = f"it is past the limit of {MAX_PIXELS // 10**6} megapixels and {MAX_SIDE:,} px a side"
 _FLIPS = {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}  # from EXIF orientation to cv2.flip's code
 _PNG_DEPTH_BYTE = 24
+_ADOBE_GAMMA = 563 / 256
 _PREMULTIPLIED, _WHITE_IS_ZERO = (1,), 0
 
 
@@ -51,7 +56,8 @@ def reading(name: object) -> Iterator[None]:
 def open_header(file: IO[bytes]) -> Image.Image:
     """Decodes no pixel, so that a file past the limits is refused at once."""
     _prepare_libraries()
-    image = Image.open(file, formats=_READERS)
+    refuse_foreign(file)
+    image = Image.open(with_one_property_list(file), formats=_READERS)
     if image.width * image.height > MAX_PIXELS or max(image.size) > MAX_SIDE:
         raise ValueError(_TOO_LARGE)
     if image.mode in {"I", "F", "LAB"}:
@@ -73,11 +79,29 @@ def decode(image: Image.Image, file: IO[bytes]) -> tuple[Raster, Metadata, JpegQ
     if image.format == "PNG":  # its metadata may follow its pixels
         image.load()
     metadata, quality = read_metadata(image), None
-    raster = _heif_family(image, file) if image.format in {"AVIF", "HEIF"} else _plain(image, file)
+    if image.format in {"AVIF", "HEIF"}:
+        raster, codes = _heif_family(image, with_one_property_list(file))
+    else:
+        raster, codes = _plain(image, file), codes_in_png(file) if image.format == "PNG" else None
     if isinstance(image, JpegImagePlugin.JpegImageFile):
         quality = JpegQuality.of(image, _turn(image)[0])
-    profile = usable(image.info.get("icc_profile") or raster.profile, raster.model)
-    return replace(upright(raster, image), profile=profile), metadata, quality
+    return _in_its_colours(upright(raster, image), image, codes, metadata), metadata, quality
+
+
+def _in_its_colours(
+    raster: Raster, image: Image.Image, codes: Codes | None, metadata: Metadata
+) -> Raster:
+    embedded = image.info.get("icc_profile")
+    profile = usable(embedded, raster.model)
+    if codes and (codes.is_hdr or image.format == "PNG" or not profile):  # as each standard ranks
+        return with_codes(raster, codes)
+    if profile or raster.model == "CMYK":
+        return replace(raster, profile=profile)
+    if codes := codes_in_profile(embedded):  # HDR's profiles often convert one way only
+        return with_codes(raster, codes)
+    if metadata.says_adobe_rgb and raster.model == "RGB":
+        return replace(raster, profile=rgb_profile("Adobe RGB", ADOBE_RGB, _ADOBE_GAMMA))
+    return raster
 
 
 def upright(raster: Raster, image: Image.Image) -> Raster:
@@ -133,15 +157,15 @@ def _deep_png(image: Image.Image, file: IO[bytes]) -> Raster:
     return replace(raster, colours=raster.colours[..., :1].copy()) if is_grey else raster
 
 
-def _heif_family(image: Image.Image, file: IO[bytes]) -> Raster:
+def _heif_family(image: Image.Image, file: IO[bytes]) -> tuple[Raster, Codes | None]:
     """libheif reads both containers, and tells what Pillow does not: depth, codes and crop."""
     import pillow_heif
 
     file.seek(0)
     container = pillow_heif.open_heif(file, convert_hdr_to_8bit=False, hdr_to_16bit=False)
     picture = container[container.primary_index]
-    codes, bits = picture.info.get("nclx_profile"), picture.info["bit_depth"]
-    profile = profile_for(codes) if codes else None
+    nclx, bits = picture.info.get("nclx_profile"), picture.info["bit_depth"]
+    codes = Codes(nclx["color_primaries"], nclx["transfer_characteristics"]) if nclx else None
     if bits == 8:
         raster = _by_pillow(image)
     else:
@@ -149,7 +173,7 @@ def _heif_family(image: Image.Image, file: IO[bytes]) -> Raster:
         raster = _split(rescaled(samples, bits, np.uint16), picture.has_alpha)
     if image.format == "AVIF" and sorted(picture.size) != sorted(image.size):
         raster = _cropped(raster, picture)
-    return replace(raster, profile=profile)
+    return raster, codes
 
 
 def _cropped(raster: Raster, picture: Any) -> Raster:

@@ -30,6 +30,9 @@ def write_deep_png(file: IO[bytes], raster: Raster, options: dict[str, Any]) -> 
     kind = 2 * (raster.model == "RGB") + 4 * (raster.alpha is not None)
     file.write(template[:8])
     PngImagePlugin.putchunk(file, b"IHDR", struct.pack(">IIBBxxx", width, height, 16, kind))
+    if hdr := raster.hdr:
+        for name, data in ((b"cICP", bytes([hdr.primaries, hdr.transfer, 0, 1])), *hdr.hints):
+            PngImagePlugin.putchunk(file, name, data)
     file.write(template[_PNG_HEADER_END : template.rindex(b"IDAT") - 4])
     packer = zlib.compressobj(options["compress_level"], strategy=zlib.Z_RLE)
     for band in raster.bands():

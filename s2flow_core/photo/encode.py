@@ -58,7 +58,7 @@ class JpegQuality:
 
 
 def can_hold(format: str, raster: Raster) -> bool:
-    return raster.model in _MODELS[format]
+    return format == "PNG" if raster.hdr else raster.model in _MODELS[format]
 
 
 def encode(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .colour import Model, converter, is_srgb
+from .hdr import Hdr
 
 _BAND_PIXELS = 2**20
 _MODELS: dict[int, Model] = {1: "L", 3: "RGB", 4: "CMYK"}
@@ -17,6 +18,7 @@ class Raster:
     colours: np.ndarray = field(repr=False)  # H×W×1, 3 or 4, of 8 or 16 bits, upright
     alpha: np.ndarray | None = field(default=None, repr=False)  # H×W, of the same depth
     profile: bytes | None = field(default=None, repr=False)
+    hdr: Hdr | None = None  # in place of a profile, for 16-bit RGB
 
     @property
     def model(self) -> Model:
@@ -47,31 +49,38 @@ class Raster:
 
     def to_srgb(self) -> np.ndarray:
         """H×W×3 bytes. For an ordinary photo that is the same array."""
-        if self.model == "RGB" and is_srgb(self.profile):
+        if self.model == "RGB" and not self.hdr and is_srgb(self.profile):
             return as_bytes(self.colours)
         convert = converter(self.model, self.profile, to_srgb=True)
         pixels = np.empty((*self.colours.shape[:2], 3), np.uint8)
         for band in self.bands():
-            pixels[band] = convert(as_bytes(self.colours[band]))
+            colours = self.colours[band]
+            pixels[band] = self.hdr.to_srgb(colours) if self.hdr else convert(as_bytes(colours))
         return pixels
 
     def edited(self, before: np.ndarray, after: np.ndarray) -> "Raster":
         """With the change between two sRGB pictures of it. Unchanged pixels stay exact."""
         if before is self.colours:
             return replace(self, colours=after)
-        convert = converter(self.model, self.profile, to_srgb=False)
-        colours, scale = self.colours.copy(), np.float32(self.top // 255)
+        colours = self.colours.copy()
         for band in self.bands():
             changed = differing(before[band], after[band])
             if not changed.any():
                 continue
             old, new = before[band][changed], after[band][changed]
             # What sRGB bytes miss, fine bits and wide colours, fades as the pixel is replaced.
-            missed = colours[band][changed] - scale * convert(old[None])[0]
+            missed = colours[band][changed] - self._from_srgb(old)
             distance = np.abs(new.astype(np.float32) - old).max(axis=1, keepdims=True)
-            values = scale * convert(new[None])[0] + missed * (1 - distance / _REPLACED).clip(0)
+            values = self._from_srgb(new) + missed * (1 - distance / _REPLACED).clip(0)
             colours[band][changed] = np.rint(values).clip(0, self.top)
         return replace(self, colours=colours)
+
+    def _from_srgb(self, pixels: np.ndarray) -> np.ndarray:
+        """N×3 bytes as its own samples, not yet rounded."""
+        if self.hdr:
+            return self.hdr.from_srgb(pixels)
+        convert = converter(self.model, self.profile, to_srgb=False)
+        return np.float32(self.top // 255) * convert(pixels[None])[0]
 
 
 def differing(first: np.ndarray, second: np.ndarray) -> np.ndarray:
