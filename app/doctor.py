@@ -40,9 +40,15 @@ def _versions(_: Namespace) -> Iterator[str]:
 
 
 def _device(options: Namespace) -> Iterator[str]:
-    from s2flow_core.models.devices import choose_device
+    from s2flow_core.models.device_check import fault_of
+    from s2flow_core.models.devices import find_device
 
-    yield str(choose_device(options.device))
+    yield str(device := find_device(options.device))
+    if device.type == "cpu":
+        return
+    if fault := fault_of(device):
+        raise ModelError(f"It failed its check, so the CPU is used instead: {fault}.")
+    yield "Its results and gradients agree with the CPU's"
 
 
 def _qt(_: Namespace) -> Iterator[str]:

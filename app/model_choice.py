@@ -63,6 +63,10 @@ class ModelChoice(QObject):
 
     @Slot(object)
     def _on_loaded(self, setup: Setup) -> None:
+        from s2flow_core.models.devices import device_faults  # torch has loaded by now
+
+        if self.setup.device is None and (faults := device_faults()):
+            dialogs.show_error(self._window, " ".join(faults))
         self.setup = setup
         self.changed.emit()
         on_cuda = str(setup.device).startswith("cuda")

@@ -22,7 +22,7 @@ from .editing.renderings import Renderings
 from .errors import EditError, ModelError, NoFaceError
 from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
 from .labels import CROP_SIDE
-from .models.devices import choose_device
+from .models.devices import choose_device, make_repeatable
 from .models.model_set import ModelSet
 from .models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
 from .models.stylegan2_files import MODEL_SETS, check_record, default_models
@@ -55,6 +55,7 @@ class Editor:
     ) -> None:
         self._folder = None if weights is None else checked_folder(Path(weights))
         chosen = choose_device(device)
+        make_repeatable()
         if models not in (None, *MODEL_SETS):
             raise ModelError(f"There is no model set {models!r}; choose {' or '.join(MODEL_SETS)}.")
         name = models or default_models(self._folder, chosen.type)
