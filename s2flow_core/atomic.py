@@ -12,11 +12,13 @@ _ABANDONED_SECONDS = 3600
 
 
 @contextmanager
-def scratch_in(folder: Path) -> Iterator[Path]:
-    """A free name for a file or folder that is gone afterwards, as are those of killed writers."""
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """A free name for a file that is gone afterwards, as is whatever killed writers left."""
     for other in folder.glob(f"s2flow-{'[0-9a-f]' * 32}.part"):
         with suppress(OSError):
-            if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
+            # A folder's own time stands still while a file in it grows.
+            written = max(each.stat().st_mtime for each in (other, *other.rglob("*")))
+            if time.time() - written > _ABANDONED_SECONDS:
                 _remove(other)
     scratch = folder / f"s2flow-{uuid.uuid4().hex}.part"
     try:
@@ -29,7 +31,7 @@ def scratch_in(folder: Path) -> Iterator[Path]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
     path = path.resolve()  # a link stays a link
-    with scratch_in(path.parent) as scratch:
+    with _scratch_in(path.parent) as scratch:
         scratch.touch()
         with suppress(OSError):  # a private file stays private
             shutil.copymode(path, scratch)

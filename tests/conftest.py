@@ -1,15 +1,13 @@
 import os
 import shutil
 import socket
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
 import skimage.data
 import torch
 from PIL import Image
+from servers import Hub, serving
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -110,15 +108,10 @@ def stalled_download(tmp_path, monkeypatch):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """A local stand-in for the hub, which serves whatever is written to the path that it yields."""
-    (served := tmp_path / "hub").mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=served)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        address = f"http://127.0.0.1:{server.server_port}/model"
-        monkeypatch.setattr("huggingface_hub.hf_hub_url", lambda *_, **__: address)
+    with serving(Hub(tmp_path / "model")) as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.address)
         monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path / "cache"))
-        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        yield served / "model"
-        server.shutdown()
+        yield server.file
 
 
 @pytest.fixture

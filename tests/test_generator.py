@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pytest
 import torch
+from servers import files_in
 
 from s2flow_core import ModelError
 from s2flow_core.gallery import noise_from
@@ -56,9 +57,9 @@ def test_download_shows_progress_then_serves_offline_and_mends_a_damaged_cache(
 def test_a_failed_download_says_how_to_work_offline(tmp_path, monkeypatch):
     monkeypatch.setenv("S2FLOW_CACHE", str(tmp_path))
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    with pytest.raises(ModelError, match="--weights"):
+    with pytest.raises(ModelError, match=r"No matching distribution found.*--weights"):
         outside.load_generator(None)
-    assert not list(tmp_path.iterdir())
+    assert not files_in(tmp_path)
 
 
 def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
@@ -66,14 +67,14 @@ def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
     (tmp_path / outside.GENERATOR_WHEEL).write_text("<html>Not found</html>")
     with pytest.raises(ModelError, match="SHA-256"):
         outside.load_generator(tmp_path)
-    assert not list((tmp_path / "cache").iterdir())
+    assert not files_in(tmp_path / "cache")
 
 
 def test_a_missing_or_wrong_detector_means_none(hub, tmp_path):
     assert outside.find_detector(None) is None
     hub.write_text("<html>Sign in</html>")
     assert outside.find_detector(None) is None
-    assert not list((tmp_path / "cache").iterdir())
+    assert not files_in(tmp_path / "cache")
 
 
 def test_the_detector_is_downloaded_once(hub, shared):

@@ -7,6 +7,7 @@ import psutil
 from driver import ALT, LEFT, PLAIN
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
+from servers import files_in
 
 from app import dialogs
 from app.paints import PAINTS
@@ -60,7 +61,7 @@ def test_2000_random_actions(
         other.wait(lambda: "Downloading" in other.window.status.text())
         QTest.qWait(rng.randint(0, 300))
         assert other.window.close()
-        assert not list(stalled_download.iterdir())
+        assert not files_in(stalled_download)
 
     actions = {
         stroke: 600,

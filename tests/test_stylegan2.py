@@ -79,7 +79,7 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
 
     with pytest.raises(KeyboardInterrupt):
         Editor(device="cpu", progress=cancel_early, models="stylegan2")
-    assert not list((tmp_path / "cache").iterdir())
+    assert not STYLEGAN2.cached.exists()
     told = {}
     editor = Editor(device="cpu", progress=told.__setitem__, models="stylegan2")
     hub.unlink()
@@ -170,7 +170,11 @@ def test_the_users_own_file_is_used_and_never_replaced_by_a_download(tmp_path, m
     first.touch()
     saved()(tmp_path / STYLEGAN2.file)
     assert stylegan2_source(tmp_path).cached != first
-    assert not first.exists()
+    with pytest.raises(ModelError, match="lacks"):
+        Editor(tmp_path, models="stylegan2")
+    assert first.exists()  # neither looking nor a failed conversion removes it
+    second = replace(stylegan2_source(tmp_path), convert=shutil.copy).path(tmp_path)
+    assert second.exists() and not first.exists()
 
 
 @pytest.mark.parametrize(

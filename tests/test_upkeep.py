@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from configparser import ConfigParser
 
 import pytest
+from servers import files_in
 
 from app import qt_check
 from app.cli import main
@@ -52,12 +53,18 @@ def test_weights_are_listed_downloaded_verified_and_mended(publish, capfd):
     assert model.cached.read_bytes() == CONTENT
 
 
-def test_two_copies_can_download_at_once(publish):
-    model = publish(during=threading.Barrier(2, timeout=10).wait)
+def test_two_copies_share_one_download(publish):
+    waiting, downloads = threading.Event(), []
+    model = publish(during=lambda: downloads.append(waiting.wait(10)))
+
+    def fetch(_):
+        return model.path(None, lambda message, _: "Waiting" in message and waiting.set())
+
     with ThreadPoolExecutor(2) as pool:
-        assert [path.read_bytes() for path in pool.map(model.path, [None, None])] == [CONTENT] * 2
+        assert [path.read_bytes() for path in pool.map(fetch, range(2))] == [CONTENT] * 2
+    assert downloads == [True]
     assert model.check(None)[0] == "ready"
-    assert len(list(model.cached.parent.iterdir())) == 2  # with its hash
+    assert len(files_in(model.cached.parent)) == 2  # with its hash
 
 
 def test_the_doctor_reports_and_names_a_problem(publish, capfd):

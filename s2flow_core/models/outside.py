@@ -6,17 +6,18 @@ import hashlib
 import logging
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+import filelock
 import platformdirs
 from tqdm import tqdm
 
-from ..atomic import replacing, scratch_in
+from ..atomic import replacing
 from ..errors import ModelError, reason_for
 from .downloads import Received, from_hub, from_index
 from .trained import TRAINED_FILES
@@ -28,6 +29,8 @@ Progress = Callable[[str, float], None]
 """Told what is going on and how far it is, from 0 to 1. It may raise to cancel."""
 
 State = Literal["ready", "missing", "damaged", "unverified"]
+
+_LOCK_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +56,7 @@ class Outside:
     convert: Callable[[Path, Path], None] | None = None
     converted: str = ""
     by_default: bool = True  # whether `s2flow weights download` fetches it unasked
+    supersedes: str = ""  # a pattern for the conversions of this same file before it changed
 
     @property
     def cached(self) -> Path:
@@ -73,17 +77,12 @@ class Outside:
         return self.cached if usable else self.fetch(folder, progress)
 
     def fetch(self, folder: Path | None, progress: Progress = no_progress) -> Path:
-        """Fills the cache anew. Copies of the program that do so at once share no file."""
+        """Fills the cache, unless another copy of the program does so first."""
         try:
-            cache_folder().mkdir(parents=True, exist_ok=True)
-            with scratch_in(cache_folder()) as scratch:
-                scratch.mkdir()
-                source = self.published(folder, scratch, progress)
-                with replacing(self.cached) as kept:
-                    (self.convert or shutil.copyfile)(source, kept)
-                    if self.convert:
-                        with replacing(self._record) as record:
-                            record.write_text(_sha256(kept), "ascii")
+            with self._workplace(progress) as place:
+                if self._state_of_cache() != "ready":
+                    self._keep(self.published(folder, place, progress))
+                shutil.rmtree(place, ignore_errors=True)
         except OSError as error:
             raise ModelError(
                 f"Cannot keep the {self.name} in {cache_folder()}: {reason_for(error)}."
@@ -92,7 +91,36 @@ class Outside:
 
     def published(self, folder: Path | None, scratch: Path, progress: Progress) -> Path:
         """The file as its makers publish it: the user's copy, or one downloaded into `scratch`."""
-        return self._verified(self._in(folder) or self._downloaded(scratch, progress))
+        own = self._in(folder)
+        return self._verified(own) if own else self._downloaded(scratch, progress)
+
+    @contextmanager
+    def _workplace(self, progress: Progress) -> Iterator[Path]:
+        """A folder for one copy of the program at a time. It outlives a broken-off download."""
+        place = cache_folder() / "downloads" / self.name
+        place.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(place.with_suffix(".lock"), timeout=_LOCK_SECONDS)
+        while not lock.is_locked:
+            try:
+                lock.acquire()
+            except filelock.Timeout:
+                progress(f"Waiting for another download of the {self.name}", 0)
+        try:
+            place.mkdir(exist_ok=True)
+            yield place
+        finally:
+            lock.release()
+
+    def _keep(self, source: Path) -> None:
+        with replacing(self.cached) as kept:
+            (self.convert or shutil.copyfile)(source, kept)
+            if self.convert:
+                with replacing(self._record) as record:
+                    record.write_text(_sha256(kept), "ascii")
+        for earlier in cache_folder().glob(self.supersedes) if self.supersedes else ():
+            if earlier.stem != self.cached.stem:
+                with suppress(OSError):  # it may be open in another window
+                    earlier.unlink()
 
     @property
     def _record(self) -> Path:
@@ -117,11 +145,15 @@ class Outside:
             self.download(scratch, lambda received: report(received / self.size))
         except ConnectionError as error:
             raise ModelError(
-                f"Could not download the {self.name}. Check the connection and the free space, "
+                f"Could not download the {self.name}: {reason_for(error)}. Try again, "
                 f"or put {self.file} in a folder and name that with --weights."
             ) from error
         report(1.0)
-        return scratch / self.file
+        try:
+            return self._verified(scratch / self.file)
+        except ModelError:
+            (scratch / self.file).unlink(missing_ok=True)  # or the next try would go on from it
+            raise
 
     def _matches(self, path: Path) -> bool:
         return self.sha256 is None or _sha256(path) == self.sha256

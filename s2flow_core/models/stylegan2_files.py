@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from .outside import STYLEGAN2, Outside, cache_folder
+from .outside import STYLEGAN2, Outside
 
 MODEL_SETS = ("compact", "stylegan2")
 
@@ -21,10 +21,9 @@ def stylegan2_source(folder: Path | None) -> Outside:
     place, status = hashlib.sha256(bytes(own.resolve())).hexdigest()[:16], own.stat()
     family = f"{Path(STYLEGAN2.converted).stem}-{place}"
     stem = f"{family}-{status.st_size}-{status.st_mtime_ns}"
-    for earlier in cache_folder().glob(f"{family}-*"):
-        if earlier.stem != stem:
-            earlier.unlink(missing_ok=True)
-    return replace(STYLEGAN2, sha256=None, converted=f"{stem}.safetensors")
+    return replace(
+        STYLEGAN2, sha256=None, converted=f"{stem}.safetensors", supersedes=f"{family}-*"
+    )
 
 
 def check_record(folder: Path | None) -> Path:
