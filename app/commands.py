@@ -14,11 +14,12 @@ import s2flow_core
 from s2flow_core import Edit, EditError, FileError, Project, saved_sliders
 from s2flow_core.destination import check_destination
 from s2flow_core.document.archive import check_project
+from s2flow_core.document.mask_owner import find_owner
 from s2flow_core.document.project import PROJECT_SUFFIX
 from s2flow_core.masks.files import MASK_SUFFIXES, align_mask, read_mask
 from s2flow_core.models.outside import Progress
 from s2flow_core.photo.encode import WRITE_SUFFIXES
-from s2flow_core.photo.photo import Photo, read_photo
+from s2flow_core.photo.photo import read_photo
 from s2flow_core.terminal import progress_bar
 
 from .batch import expanded, run_batch
@@ -44,7 +45,7 @@ def run_mask(options: Namespace) -> int:
 def run_sample(options: Namespace) -> int:
     output = Path(options.output)
     _check_output(output, options.force)
-    mask = align_mask(read_mask(options.mask)) if options.mask else None
+    mask = align_mask(read_mask(options.mask).labels) if options.mask else None
     with progress_bar() as progress:
         editor = load_editor(options, progress)
         editor.export(editor.sample(options.seed, mask), Edit(), output)
@@ -81,7 +82,7 @@ class _Editing:
             style={name: value for name, value in options.set if name not in own},
             custom={own[name]: value for name, value in options.set if name in own},
         )
-        self._labels = read_mask(options.mask) if options.mask else None
+        self._mask = read_mask(options.mask) if options.mask else None
 
     def write(self, source: Path, output: Path) -> str:
         """Returns what the user should know of it, if anything."""
@@ -93,8 +94,9 @@ class _Editing:
             else:
                 photo = read_photo(source)
                 photo.check_not_own_file(output)
-                project = self._from_photo(photo, progress)
-                note = _choice_of_face(project.current.portrait, options.face)
+                project = self._edited(Project(photo), progress)
+                if not (self._mask and self._mask.size == photo.size):  # which chooses its own
+                    note = _choice_of_face(project.current.portrait, options.face)
             _check_output(output, options.force)  # fitting is slow, and it may have appeared
             self._editor.export_project(
                 project,
@@ -110,24 +112,31 @@ class _Editing:
         with progress_bar() as progress:
             return load_editor(self._options, progress)
 
-    def _from_photo(self, photo: Photo, progress: Progress) -> Project:
-        parsed = self._editor.parse(photo, self._options.face)
-        edit = self._over(parsed, Edit())
-        return Project.of((self._editor.fit(parsed, progress), edit))
-
     def _from_project(self, path: Path, progress: Progress) -> Project:
         if self._options.face is not None:
             raise EditError("A project has its own faces, so --face does not apply to it.")
         check_project(path)
-        project = self._editor.open_project(path, progress)
-        if self._options.set or self._labels is not None:
-            project = project.with_edit(self._over(*project.current))
-        return project
+        return self._edited(self._editor.open_project(path, progress), progress)
 
-    def _over(self, parsed: ParsedFace, edit: Edit) -> Edit:
-        mask = edit.mask if self._labels is None else parsed.fit_mask(self._labels, edit)
-        style, custom = {**edit.style, **self._set.style}, {**edit.custom, **self._set.custom}
-        return replace(edit, mask=mask, style=style, custom=custom)
+    def _edited(self, project: Project, progress: Progress) -> Project:
+        """With the options applied to one face, which is added if need be."""
+        editor, number, mask = self._editor, self._options.face, self._mask
+        if mask:
+            parsed, mask = find_owner(editor, project, mask, number)
+        else:
+            parsed = (
+                project.current.portrait if project.faces else editor.parse(project.photo, number)
+            )
+        index = next((i for i, (each, _) in enumerate(project.faces) if each is parsed), None)
+        edit = Edit() if index is None else project.faces[index].edit
+        if mask:
+            edit = replace(edit, mask=parsed.fit_mask(mask, edit))
+        if self._options.set:
+            style, custom = {**edit.style, **self._set.style}, {**edit.custom, **self._set.custom}
+            edit = replace(edit, style=style, custom=custom)
+        if index is None:
+            return project.with_face(len(project.faces), editor.fit(parsed, progress), edit)
+        return project.with_face(index, project.faces[index].portrait, edit)
 
 
 def load_editor(options: Namespace, progress: Progress) -> Editor:

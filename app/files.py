@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QWidget
 
 from s2flow_core import Edit, Project, S2FlowError
 from s2flow_core.document.exports import SUFFIXES, Kind
+from s2flow_core.document.mask_owner import find_owner
 from s2flow_core.document.project import PROJECT_SUFFIX
-from s2flow_core.masks.files import read_mask
+from s2flow_core.masks.files import MaskFile, read_mask
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo, decode_photo, read_photo
 
@@ -145,14 +146,29 @@ class Files(QObject):
         )
 
     def import_mask(self) -> None:
-        if path := dialogs.choose_photo(self._window, "Import a mask"):
-            document = self._document
+        document, project = self._document, self._document.project
+        assert project
+        if not (path := dialogs.choose_photo(self._window, "Import a mask")):
+            return
+
+        def work(editor: Editor, progress: Progress) -> tuple[Portrait, MaskFile]:
+            owner, mask = find_owner(editor, project, read_mask(path))
+            owner.fit_mask(mask)  # a mask that is refused must add no face
+            known = (each for each, _ in project.faces if each is owner)
+            return next(known, None) or editor.guess(owner), mask
+
+        def show(found: tuple[Portrait, MaskFile]) -> None:
+            portrait, mask = found
+            if (index := document.index_of(portrait.face)) is None:
+                document.take_face(portrait)
+            else:
+                document.activate(index)
             try:
-                document.apply(
-                    "Import mask", mask=document.portrait.fit_mask(read_mask(path), document.edit)
-                )
+                document.apply("Import mask", mask=document.portrait.fit_mask(mask, document.edit))
             except S2FlowError as error:
                 dialogs.show_error(self._window, str(error))
+
+        self._jobs.start(Job(f"Reading {path.name}", work, show), for_document=True)
 
     def save(self, then: Callable[[], None] = lambda: None) -> None:
         assert self._document.opened

@@ -5,13 +5,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from pictures import SITTER, noise, save, save_deep
+from pictures import NAMED, SITTER, in_space, noise, profile_of, save, save_deep
 from PIL import Image
 
 from s2flow_core import EditError, Label, S2FlowError
 from s2flow_core.labels import BROWS, EYES, MIRRORED, PALETTE
-from s2flow_core.masks.files import align_mask, fit_to_crop, read_mask, write_mask
+from s2flow_core.masks.files import MaskFile, align_mask, read_mask, write_mask
 from s2flow_core.masks.label_order import FROM_BISENET
+from s2flow_core.masks.repainting import fit_to_crop
 from s2flow_core.photo.face import Face
 
 with zipfile.ZipFile(Path(__file__).parent / "data" / "format-1.s2flow") as archive:
@@ -20,8 +21,8 @@ COLOURS = PALETTE[MASK]
 TO_BISENET = np.argsort(FROM_BISENET).astype(np.uint8)
 
 
-def fitted(path):
-    return fit_to_crop(read_mask(path), MASK, Face.filling(700), (700, 700))
+def fitted(path, start=MASK):
+    return fit_to_crop(read_mask(path), start, start, Face.filling(700), (700, 700))
 
 
 def with_palette(ids, palette, path):
@@ -34,6 +35,10 @@ def turned(path):
     exif = Image.Exif()
     exif[0x0112] = 6
     save(np.rot90(COLOURS), path, exif=exif)
+
+
+def managed(space):
+    return lambda path: save(in_space(COLOURS, space), path, icc_profile=profile_of(space))
 
 
 WAYS = {
@@ -53,6 +58,10 @@ WAYS = {
     "the other brow colour": lambda path: save(
         np.where((MASK == Label.RIGHT_BROW)[..., None], np.uint8([255, 204, 204]), COLOURS), path
     ),
+    "converted to P3": managed(NAMED.DisplayP3),
+    "converted to Adobe RGB": managed(NAMED.AdobeRgb),
+    "converted to ProPhoto": managed(NAMED.ProPhotoRgb),
+    "only tagged as P3": lambda path: save(COLOURS, path, icc_profile=profile_of(NAMED.DisplayP3)),
     "TIFF": lambda path: save(COLOURS, path, format="TIFF"),
     "turned": turned,
     "1024 px": lambda path: save(COLOURS.repeat(2, 0).repeat(2, 1), path),
@@ -64,8 +73,7 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_masks_read_alike_however_saved(tmp_path, way):
     WAYS[way](tmp_path / "mask.png")
-    labels = fit_to_crop(read_mask(tmp_path / "mask.png"), 0 * MASK, Face.filling(9), (9, 9))
-    assert np.array_equal(labels, MASK)
+    assert np.array_equal(fitted(tmp_path / "mask.png", 0 * MASK), MASK)
 
 
 def enlarged(values):
@@ -111,6 +119,59 @@ def test_a_soft_brush_paints_what_a_hard_one_would(tmp_path, seed):
     assert foreign(labels, truth) <= 10
 
 
+def brushed(colours, label, cover, in_light):
+    cover, paint = cover[..., None], PALETTE[label]
+    if not in_light:
+        return np.rint(colours * (1 - cover) + paint * cover).astype(np.uint8)
+    coded = np.arange(256) / 255
+    light = np.where(coded < 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+    mixed = light[colours] * (1 - cover) + light[paint] * cover
+    return np.rint(np.interp(mixed, light, np.arange(256))).astype(np.uint8)
+
+
+@pytest.mark.parametrize("in_light", [False, True])
+@pytest.mark.parametrize("seed", range(19))
+def test_an_airbrush_brings_in_no_third_label(tmp_path, seed, in_light):
+    rng, label = np.random.default_rng(seed), seed
+    start, end = rng.integers(60, 452, (2, 2)).tolist()
+    stroke = cv2.line(np.zeros(MASK.shape, np.float32), start, end, 1, rng.integers(30, 60))
+    cover = cv2.GaussianBlur(stroke, None, rng.uniform(5, 14))
+    mask = read_mask(save(brushed(COLOURS, label, cover, in_light), tmp_path / "mask.png"))
+    labels = fit_to_crop(mask, MASK, MASK, Face.filling(512), (512, 512))
+    assert np.sum((labels != MASK) & (labels != label)) <= 20
+    assert np.sum(labels != np.where(cover > 0.5, label, MASK)) < 0.05 * stroke.sum()
+
+
+def test_a_very_slow_blend_does_not_stop_at_a_colour_on_its_way(tmp_path):
+    cover = np.linspace(-1, 2, 1800).clip(0, 1)[None].repeat(40, axis=0)
+    colours = brushed(np.zeros((40, 1800, 3), np.uint8), Label.HAIR, cover, False)
+    labels = read_mask(save(colours, tmp_path / "mask.png")).labels
+    assert np.mean(labels == Label.HAIR * (cover > 0.5)) > 0.995
+
+
+@pytest.mark.parametrize("in_light", [False, True])
+def test_soft_strokes_may_cross(tmp_path, in_light):
+    colours = PALETTE[np.full((512, 512), Label.SKIN)]
+    for label, ends in (
+        (Label.HAIR, [(99, 256), (400, 256)]),
+        (Label.NOSE, [(256, 99), (256, 400)]),
+    ):
+        stroke = cv2.line(np.zeros(MASK.shape, np.float32), *ends, 1, 50)
+        colours = brushed(colours, label, cv2.GaussianBlur(stroke, None, 10), in_light)
+    labels = read_mask(save(colours, tmp_path / "mask.png")).labels
+    assert set(np.unique(labels)) == {Label.SKIN, Label.HAIR, Label.NOSE}
+
+
+def test_a_layer_of_skin_and_nose_strokes_is_no_whole_mask(tmp_path):
+    layer, expected = np.zeros((512, 512, 4), np.uint8), MASK.copy()
+    for label, box in (
+        (Label.SKIN, np.s_[270:310, 220:240]),
+        (Label.NOSE, np.s_[320:335, 250:290]),
+    ):
+        layer[box], expected[box] = (*PALETTE[label], 255), label
+    assert np.array_equal(fitted(save(layer, tmp_path / "mask.png")), expected)
+
+
 def test_a_layer_of_strokes_leaves_the_rest(tmp_path):
     layer = np.zeros((512, 512, 4), np.uint8)
     layer[220:260, 150:360] = (*PALETTE[Label.GLASSES], 255)
@@ -133,7 +194,7 @@ def test_label_order_is_told_at_any_tilt_and_with_parts_hidden(tmp_path, seed):
     face = Face(200 + 200j, rng.uniform(100, 200) * np.exp(1j * rng.uniform(-3, 3)))
     labels = face.place_labels(labels, (400, 400))
     for ids in (labels, TO_BISENET[labels]):
-        assert np.array_equal(read_mask(save(ids, tmp_path / "mask.png")), labels)
+        assert np.array_equal(read_mask(save(ids, tmp_path / "mask.png")).labels, labels)
 
 
 @pytest.mark.parametrize("box", [np.s_[3:4, 8:9], np.s_[3:40, 8:50]])
@@ -167,7 +228,7 @@ def test_random_damage_is_an_error_or_harmless(tmp_path):
         damaged[rng.integers(len(content))] ^= int(rng.integers(1, 256))
         path.write_bytes(damaged[: rng.choice([len(content), rng.integers(len(content))])])
         try:
-            assert np.array_equal(read_mask(path), small)
+            assert np.array_equal(read_mask(path).labels, small)
         except S2FlowError:
             refused += 1
     assert refused > 200
@@ -180,14 +241,16 @@ def test_an_untouched_mask_file_is_no_edit(tmp_path, seed):
     face = Face(complex(*rng.uniform(0, 200, 2)), complex(*rng.uniform(20, 400, 2)))
     start = noise(512, 512) % 19
     write_mask(face.place_labels(start, size), tmp_path / "mask.png")
-    assert np.array_equal(fit_to_crop(read_mask(tmp_path / "mask.png"), start, face, size), start)
+    assert np.array_equal(
+        fit_to_crop(read_mask(tmp_path / "mask.png"), start, start, face, size), start
+    )
 
 
 def test_paint_outside_the_faces_square_is_refused(portrait):
     labels = portrait.face.place_labels(portrait.mask, portrait.photo.size)
     labels[-20:, -20:] = Label.HAT
     with pytest.raises(EditError, match="outside"):
-        portrait.fit_mask(labels)
+        portrait.fit_mask(MaskFile(labels))
 
 
 def test_a_photo_sized_mask_aligns_itself(portrait):

@@ -68,6 +68,7 @@ def test_other_exports_and_importing_a_mask(ui, tmp_path):
     assert np.array_equal(ui.document.mask, ui.document.portrait.mask)
     ui.answer(tmp_path / "Mask.png")
     ui.menu("Import mask")
+    ui.idle()
     assert np.array_equal(ui.document.mask, painted)
 
 

@@ -11,6 +11,7 @@ from ..destination import check_destination
 from ..errors import EditError
 from ..labels import CROP_SIDE
 from ..masks.files import MASK_SUFFIXES, write_mask
+from ..masks.origin import Origin
 from ..photo.encode import WRITE_SUFFIXES
 from ..photo.photo import write_photo
 from ..photo.raster import Raster, differing
@@ -37,7 +38,8 @@ def export(
         source.check_not_own_file(path)
     photo, (portrait, edit) = project.photo, project.current
     if kind == "mask":
-        write_mask(portrait.face.place_labels(edit.painted_over(portrait.mask), photo.size), path)
+        labels = portrait.face.place_labels(edit.painted_over(portrait.mask), photo.size)
+        write_mask(labels, path, Origin.of(photo, portrait.face, edit.start_from(portrait.mask)))
         return
     before = photo.raster_for(path)
     if kind == "layer" and before.model == "CMYK":  # which has no transparency

@@ -8,7 +8,9 @@ from torch import Tensor
 
 from ..editing.fields import resized
 from ..labels import CROP_SIDE, MASK_SIDE
-from ..masks.files import fit_to_crop, read_mask, write_mask
+from ..masks.files import MaskFile, read_mask, write_mask
+from ..masks.origin import Origin
+from ..masks.repainting import fit_to_crop
 from ..models.model_set import ModelSet
 from ..photo.face import Face
 from ..photo.photo import Photo, StrPath
@@ -33,12 +35,14 @@ class ParsedFace:
     def write_mask(self, path: StrPath) -> None:
         """The mask as a palette PNG, the size of the photo."""
         self.photo.check_not_own_file(Path(path))
-        write_mask(self.face.place_labels(self.mask, self.photo.size), path)
+        origin = Origin.of(self.photo, self.face, self.mask)
+        write_mask(self.face.place_labels(self.mask, self.photo.size), path, origin)
 
-    def fit_mask(self, labels: np.ndarray, over: Edit | None = None) -> np.ndarray:
+    def fit_mask(self, mask: MaskFile, over: Edit | None = None) -> np.ndarray:
         """The mask for an Edit, from labels at the size of the photo or of the crop."""
-        start = (over or Edit()).painted_over(self.mask)
-        return fit_to_crop(labels, start, self.face, self.photo.size)
+        edit = over or Edit()
+        start, painted = edit.start_from(self.mask), edit.painted_over(self.mask)
+        return fit_to_crop(mask.for_photo(self.photo), start, painted, self.face, self.photo.size)
 
     def read_mask(self, path: StrPath) -> np.ndarray:
         return self.fit_mask(read_mask(path))

@@ -1,33 +1,55 @@
 """Masks as files: written as palette PNGs, and read as paint programs save them."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from ..destination import writing
 from ..errors import EditError
-from ..labels import CROP_SIDE, LABEL_COUNT, MASK_SIDE, PALETTE, Label
+from ..labels import LABEL_COUNT, MASK_SIDE, PALETTE
 from ..photo.colour import samples_of
 from ..photo.decode import decode, open_file, reading, upright
 from ..photo.face import Face, Size
-from ..photo.photo import StrPath
+from ..photo.photo import Photo, StrPath
 from ..photo.raster import Raster, as_bytes, has_no_colour
-from .colours import is_standard_palette, labels_of_colours, labels_of_ids
+from .colours import is_standard_palette, labels_of_colours, labels_of_ids, palette_of
 from .label_order import in_our_order
+from .origin import ORIGIN_KEY, Origin
 
 MASK_SUFFIXES = (".png",)
 UNPAINTED = 255  # the label of a layer's transparent pixels
 
 
-def write_mask(labels: np.ndarray, path: StrPath) -> None:
-    image = Image.fromarray(labels)
+@dataclass(frozen=True, eq=False)
+class MaskFile:
+    labels: np.ndarray = field(repr=False)
+    origin: Origin | None = None  # which many paint programs drop
+
+    @property
+    def size(self) -> Size:
+        return self.labels.shape[1], self.labels.shape[0]
+
+    @property
+    def is_layer(self) -> bool:
+        return bool(self.labels.max() == UNPAINTED)
+
+    def for_photo(self, photo: Photo) -> "MaskFile":
+        """On another photo than its own, every difference is wanted."""
+        return self if self.origin and self.origin.is_of(photo) else MaskFile(self.labels)
+
+
+def write_mask(labels: np.ndarray, path: StrPath, origin: Origin | None = None) -> None:
+    image, texts = Image.fromarray(labels), PngImagePlugin.PngInfo()
     image.putpalette(PALETTE.tobytes())
+    if origin:
+        texts.add_text(ORIGIN_KEY, origin.to_text())
     with writing(Path(path), MASK_SUFFIXES) as file:
-        image.save(file, "PNG", bits=8, compress_level=3)
+        image.save(file, "PNG", bits=8, compress_level=3, pnginfo=texts)
 
 
-def read_mask(path: StrPath) -> np.ndarray:
+def read_mask(path: StrPath) -> MaskFile:
     """Label ids, from the standard colours or from grey or palette values."""
     with reading(path), Path(path).open("rb") as file:
         image = open_file(file)
@@ -42,11 +64,15 @@ def read_mask(path: StrPath) -> np.ndarray:
         labels = _labels(raster, indices, clear)
     except EditError as error:
         raise EditError(f"{path} is not a mask: {error}") from None
-    if clear is not None and clear.any():
-        present = np.bincount(labels[~clear], minlength=LABEL_COUNT) > 0
-        if present[Label.BACKGROUND] or not present[[Label.SKIN, Label.NOSE]].all():
-            return np.where(clear, np.uint8(UNPAINTED), labels)
-    return in_our_order(labels)
+    if clear is None or not clear.any():
+        labels = in_our_order(labels)
+    else:
+        # A few strokes in the labels' own colours could pass for a face in another order.
+        coloured = indices is None and not has_no_colour(raster.colours)
+        in_order = labels if coloured else in_our_order(labels)
+        labels = np.where(clear, np.uint8(UNPAINTED), in_order)
+    origin = Origin.from_text(image.info.get(ORIGIN_KEY, ""), (labels.shape[1], labels.shape[0]))
+    return MaskFile(labels, origin)
 
 
 def _labels(raster: Raster, indices: np.ndarray | None, clear: np.ndarray | None) -> np.ndarray:
@@ -63,30 +89,17 @@ def _labels(raster: Raster, indices: np.ndarray | None, clear: np.ndarray | None
     is_grey = has_no_colour(colours)
     if is_grey and colours.max() < LABEL_COUNT:
         return labels_of_ids(colours[..., 0].copy())
+    palette = palette_of(colours, raster.profile if raster.model == "RGB" else None)
     # Colours come before indices, since paint programs renumber a palette as they like.
-    if indices is not None and indices.max() < LABEL_COUNT and not is_standard_palette(colours):
+    if (
+        indices is not None
+        and indices.max() < LABEL_COUNT
+        and not is_standard_palette(colours, palette)
+    ):
         return indices
     if is_grey:
         raise EditError(f"its greys go up to {colours.max()}, and ids to {LABEL_COUNT - 1}.")
-    return labels_of_colours(colours)
-
-
-def fit_to_crop(labels: np.ndarray, start: np.ndarray, face: Face, size: Size) -> np.ndarray:
-    """The crop's mask, from labels at the size of the photo or of the crop."""
-    if labels.shape == size[::-1]:
-        # Only what was repainted is resampled, so an untouched file is no edit at all.
-        repainted = (labels != face.place_labels(start, size)) & (labels != UNPAINTED)
-        inside = face.crop_labels(repainted.view(np.uint8), MASK_SIDE) > 0
-        if repainted.any() and not inside.any():
-            raise EditError("The mask is repainted only outside the square around this face.")
-        return np.where(inside, face.crop_labels(labels, MASK_SIDE), start)
-    if labels.shape in [(MASK_SIDE, MASK_SIDE), (CROP_SIDE, CROP_SIDE)]:
-        labels = labels[:: len(labels) // MASK_SIDE, :: len(labels) // MASK_SIDE]
-        return np.where(labels == UNPAINTED, start, labels)
-    raise EditError(
-        f"The mask is {labels.shape[1]}×{labels.shape[0]}, which fits neither the photo "
-        f"({size[0]}×{size[1]}) nor the aligned crop ({MASK_SIDE} or {CROP_SIDE} px square)."
-    )
+    return labels_of_colours(colours, palette)
 
 
 def align_mask(labels: np.ndarray) -> np.ndarray:

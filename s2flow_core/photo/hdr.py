@@ -13,7 +13,7 @@ _TOP = 65535
 _WHITE, _PQ_PEAK, _HLG_PEAK = 203, 10_000, 1000  # cd/m², with paper white as in BT.2408
 _M1, _M2, _C1, _C2, _C3 = 2610 / 16384, 2523 / 32, 3424 / 4096, 2413 / 128, 2392 / 128
 _A, _B, _C, _HLG_GAMMA = 0.17883277, 0.28466892, 0.55991073, 1.2
-_LUMA = np.float32([0.2627, 0.678, 0.0593])
+_LUMA = np.array([0.2627, 0.678, 0.0593], np.float32)
 _KNEE = 0.5  # light below this share of white is shown as it is
 _PEAK_QUANTILE, _PEAK_SAMPLES = 0.999, 512
 
