@@ -88,7 +88,7 @@ def _plateaus(colours: np.ndarray, even: np.ndarray) -> np.ndarray:
             np.bincount(area, channel.astype(float) ** n, count) / sizes for n in (1, 2)
         )
         sloping |= square - mean**2 > _SLOPING**2
-    return even & ~sloping[areas]
+    return even & ~np.isin(areas, np.flatnonzero(sloping))
 
 
 def labels_of_ids(ids: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ _SPECK, _BROAD_SPECK = 24, 150  # areas that the parser may label either way
 _BROAD = (Label.BACKGROUND, Label.SKIN, Label.HAIR, Label.HAT, Label.NECK, Label.CLOTHES)
 _TILE = 16  # pixels of the crop or of the photo, whichever are larger
 _DRIFTING = 0.3  # of the tiles with an edge. Strokes touch few, and another framing nearly all.
+_INTACT = 0.2  # of those tiles, the least that shows where a mask came from
+_ALIKE = 0.9
 
 
 def fit_to_crop(
@@ -56,15 +58,16 @@ def _fit_from_photo(
     mask: MaskFile, start: np.ndarray, painted: np.ndarray, face: Face, size: Size
 ) -> np.ndarray:
     """Only what was repainted is resampled, so an untouched file is no edit at all."""
-    _check_is_for(mask, face)
     origin = mask.origin
     written = (
         origin.face.place_labels(origin.labels, size) if origin else face.place_labels(start, size)
     )
     old = face.crop_labels(written, MASK_SIDE)
     new = _crop_over(mask, face, old)
-    repainted = new != old
-    if _erases_the_face(new, old):
+    repainted, skin = new != old, np.isin(old, FACE)
+    if origin or mask.is_layer or np.sum(skin & ~repainted) < _ALIKE * skin.sum():
+        _check_is_for(mask, face)
+    if 2 * np.sum(new[skin] == Label.BACKGROUND) > skin.sum():
         raise EditError(
             "The mask has background where this face is. It may be for another photo, "
             "or be strokes that were saved without their transparency."
@@ -97,11 +100,6 @@ def _face_in(mask: MaskFile) -> Face | None:
     return face and Face(complex(x, y) + step * face.centre, step * face.reach)
 
 
-def _erases_the_face(new: np.ndarray, old: np.ndarray) -> bool:
-    under = new[np.isin(old, FACE)]
-    return bool(2 * np.count_nonzero(under == Label.BACKGROUND) > len(under))
-
-
 def _through_photo(labels: np.ndarray, face: Face, size: Size) -> np.ndarray:
     return face.crop_labels(face.place_labels(labels, size), MASK_SIDE)
 
@@ -116,9 +114,10 @@ def _has_drifted(new: np.ndarray, old: np.ndarray, face: Face) -> bool:
         starts = np.arange(0, MASK_SIDE, round(_TILE * max(1, MASK_SIDE / face.side)))
         return np.maximum.reduceat(np.maximum.reduceat(region, starts), starts, axis=1)
 
-    strokes = _strokes(new, old, face)
-    edges = tiles(spread_of(old) > 0) & ~tiles(strokes)
-    return bool(tiles(new != old)[edges].sum() >= _DRIFTING * edges.sum())
+    edges, differing = tiles(spread_of(old) > 0), tiles(new != old)
+    unpainted = edges & ~tiles(_strokes(new, old, face))
+    intact = (edges & ~differing).sum()
+    return bool(intact < max((1 - _DRIFTING) * unpainted.sum(), _INTACT * edges.sum()))
 
 
 def _strokes(new: np.ndarray, old: np.ndarray, face: Face) -> np.ndarray:
