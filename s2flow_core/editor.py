@@ -19,7 +19,7 @@ from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
 from .imageops.filters import resized
 from .inversion.encode import fit_of, generated_portrait, guess, parse_face
 from .inversion.tune import suits
-from .models.devices import choose_device
+from .models.devices import choose_device, make_repeatable
 from .models.model_set import ModelSet
 from .models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
 from .models.stylegan2_files import MODEL_SETS, check_record, default_models
@@ -56,6 +56,7 @@ class Editor:
     ) -> None:
         self._folder = None if weights is None else checked_folder(Path(weights))
         chosen = choose_device(device)
+        make_repeatable()
         if models not in (None, *MODEL_SETS):
             raise ModelError(f"There is no model set {models!r}; choose {' or '.join(MODEL_SETS)}.")
         name = models or default_models(self._folder, chosen.type)
@@ -213,10 +214,15 @@ class Editor:
         progress: Progress = no_progress,
         *,
         keep_location: bool = False,
+        keep_metadata: bool = False,
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
         self.export_project(
-            Project.of((portrait, edit)), path, progress=progress, keep_location=keep_location
+            Project.of((portrait, edit)),
+            path,
+            progress=progress,
+            keep_location=keep_location,
+            keep_metadata=keep_metadata,
         )
 
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
@@ -236,16 +242,22 @@ class Editor:
         progress: Progress = no_progress,
         *,
         keep_location: bool = False,
+        keep_metadata: bool = False,
     ) -> None:
         compose = partial(self.compose_project, project, progress)
-        exports.export(project, Path(path), kind, compose, keep_location)
+        exports.export(project, Path(path), kind, compose, keep_location, keep_metadata)
 
     def save_project(
-        self, project: Project, path: StrPath, progress: Progress = no_progress
+        self,
+        project: Project,
+        path: StrPath,
+        progress: Progress = no_progress,
+        *,
+        keep_metadata: bool = False,
     ) -> None:
         """It needs no rendering. A face that is not yet tuned is finished when it reopens."""
         progress("Saving", 0)
-        write_project(project, Path(path))
+        write_project(project, Path(path), keep_metadata)
 
     def open_project(self, path: StrPath, progress: Progress = no_progress) -> Project:
         """Its faces are fitted and tuned again only for another generator."""

@@ -8,7 +8,6 @@ from ..imageops.colour import FLARE, luminance
 from ..imageops.filters import blur, inpaint, mix, normalised_blur
 from ..imageops.morphology import dilate, erode
 from ..labels import BARE, BROWS, Label, among
-from .regions import Regions
 
 _LIGHT = 14  # shading broader than this radius is the photo's light, and not the face's form
 
