@@ -30,7 +30,7 @@ from .photo.photo import Photo, StrPath, read_photo
 from .render.cache import RenderCache
 from .render.latent import fitted_to_layout
 from .render.locks import restore_locked
-from .render.pipeline import Rendering
+from .render.state import Rendering
 from .self_check import Check, self_check
 from .sliders.custom import CustomSlider
 from .sliders.maker import make_slider

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 FLARE = 0.06  # keeps ratios of near-black colours sane
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def to_float(pixels: np.ndarray) -> np.ndarray:
@@ -32,3 +33,16 @@ def luminance(picture: np.ndarray) -> np.ndarray:
 
 def as_rgb(grey: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)
+
+
+def tones_of(colours: np.ndarray, count: int = 12) -> np.ndarray:
+    """The mean of N×3 colours in each of some equal shares, from darkest to lightest."""
+    ranked = colours[np.argsort(colours @ _LUMA, kind="stable")]
+    return np.array([part.mean(axis=0) for part in np.array_split(ranked, min(len(ranked), count))])
+
+
+def gradient_map(light: np.ndarray, tones: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each brightness, what `values` has beside the tone of that brightness."""
+    levels = np.linspace(0, 1, 256)
+    table = np.stack([np.interp(levels, tones @ _LUMA, x) for x in values.T], axis=-1)
+    return cv2.LUT(as_rgb(cv2.convertScaleAbs(light.clip(0), alpha=255)), np.float32(table[None]))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..errors import EditError
-from ..labels import BARE, BROWS, EYES, FACE, LIPS_AND_MOUTH, Label
+from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label
 
 
 class Part(NamedTuple):
@@ -25,22 +25,25 @@ class Part(NamedTuple):
 
 # Where a stroke turns one part into another, it belongs to the earlier.
 TABLE = (
-    Part("glasses", (Label.GLASSES,), margin=8, worn=True),
+    Part("glasses", (Label.GLASSES,), margin=4, reach=16, worn=True),
     Part("hat", (Label.HAT,), margin=8, worn=True),
-    Part("hair", (Label.HAIR,), margin=12, reach=36, whole=False, worn=True),
-    Part("eyes", EYES, warp_reach=8, warp_stretch=1.25, margin=8),
+    Part("jewellery", (Label.EARRING, Label.NECKLACE), whole=False, worn=True),
+    Part("hair", (Label.HAIR,), 8, 1.2, margin=10, reach=36, whole=False, worn=True),
+    Part("eyes", EYES, warp_reach=8, warp_stretch=1.25, margin=6),
     Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=2, reach=130, pulls=BARE),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
     Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),
+    Part("ears", EARS, warp_reach=14, warp_stretch=1.6),
+    Part("outline", FACE, warp_reach=28, warp_stretch=2, whole=False),
+    Part("body", (Label.NECK, Label.CLOTHES), 20, 1.5, whole=False, worn=True),
 )
-JAW = Part("jaw", FACE, warp_reach=28, warp_stretch=2, whole=False)
-REST = Part("rest", (), whole=False, worn=True)
 HEAD = Part("head", (*FACE, Label.HAIR, Label.NECK), margin=12, reach=36)
 
 # The generator cannot draw these where it is asked to. They can be corrected and erased.
 UNDRAWABLE = (Label.EARRING, Label.NECKLACE)
 
-PARTS = {part.name: part.labels for part in TABLE}
+_LENT = ("mouth", "nose", "brows", "eyes", "glasses", "hair", "hat")  # by one face to another
+PARTS = {part.name: part.labels for part in TABLE if part.name in _LENT}
 
 
 def check_part(part: str) -> None:

@@ -62,7 +62,7 @@ class CompactStack:
     readout: Readout
     encoder: Encoder
     identity = "compact"
-    fitting_steps, refining_steps = 30, 10
+    fitting_steps, refining_steps = 30, 18
     tuning_steps, tuning_rate = 30, 0.02
 
     @property

@@ -1,46 +1,34 @@
 """Age in years. Faces age at different rates along one path, so each is measured on it."""
 
 import numpy as np
-from torch import Tensor
 
-from ..imageops.filters import smoothstep
-from ..nets.directions import AGE_KNOTS
 from ..sliders.table import SLIDERS
-from .latent import on_rows
+from .plan import Restyle
+from .restyle import restyled
+from .state import unedited
 from .subject import Subject, stage
 
-_SLIDER = SLIDERS["age"]
-_TRIALS = np.array([0, 0.4, 0.9, 1.5]) * _SLIDER.years  # the last is as far as any face may go
-_YOUNGEST, _OLDEST = 2 * AGE_KNOTS[0], 95
-_GREYING = (35, 80)
+_TRIALS = np.array([0, 0.5, 1.1, 1.8])  # the last is as far as a face may go
 
 
-def ageing_step(subject: Subject, years: float) -> Tensor:
-    """The step after which the face looks this much older, or as near as it can."""
-    along = np.interp(abs(years), ageing_curve(subject, years > 0), _TRIALS)
-    return _along_the_path(subject, float(np.sign(years) * along))
+def in_years(subject: Subject, restyle: Restyle, final: bool) -> Restyle:
+    """The setting that makes this face look as much older as was asked, or as near as it can."""
+    older = restyle.value > 0
+    if not (final or (older,) in subject.results[ageing_curve]):
+        return restyle  # a preview waits for no measuring
+    years = abs(restyle.value) * restyle.slider.years
+    along = float(np.interp(years, ageing_curve(subject, older), _TRIALS))
+    return restyle._replace(value=along if older else -along)
 
 
 @stage(2)
 def ageing_curve(subject: Subject, older: bool) -> np.ndarray:
     """The years that each trial gains or loses."""
-    models, sign = subject.models, 1 if older else -1
-    steps = (_along_the_path(subject, sign * trial) for trial in _TRIALS)
-    seen = [
-        models.years(models.synthesis(subject.latent + s, subject.generator).full) for s in steps
-    ]
-    gains = sign * np.diff(seen)
+    slider, sign, start = SLIDERS["age"], 1 if older else -1, unedited(subject, True)
+    trials = (
+        restyled(subject, start, Restyle("age", slider, sign * x)) for x in _TRIALS[1:].tolist()
+    )
+    seen = [subject.years, *(subject.models.years(trial.rendering.crop) for trial in trials)]
     # However the estimate wavers, a nudge of the slider stays a nudge.
-    return np.cumsum([0, *np.maximum(gains, 0.3 * np.diff(_TRIALS))])
-
-
-def greyness(years: float) -> float:
-    """The share of its colour that hair has usually lost."""
-    return 0.9 * float(smoothstep(np.array(years), *_GREYING))
-
-
-def _along_the_path(subject: Subject, years: float) -> Tensor:
-    start, models = subject.years, subject.models
-    end = np.clip(start + years, min(start, _YOUNGEST), max(start, _OLDEST))
-    step = models.directions.aged(models.stack.flow_row(subject.latent), start, float(end))
-    return on_rows(step, *_SLIDER.rows)
+    least = 0.3 * slider.years * np.diff(_TRIALS)
+    return np.cumsum([0, *np.maximum(sign * np.diff(seen), least)])

@@ -14,8 +14,9 @@ from ..inversion.tune import tuned
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
 from .age import ageing_curve
-from .pipeline import Rendering, render
+from .pipeline import render
 from .plan import plan_of
+from .state import Rendering
 from .subject import Subject
 
 

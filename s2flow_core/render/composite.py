@@ -11,7 +11,7 @@ import numpy as np
 from ..box import Box
 from ..document.portrait import ParsedFace
 from ..imageops.colour import FLARE, as_rgb, luminance, to_float
-from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled
+from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled, smoothstep
 from ..imageops.morphology import box_around
 from ..imageops.warps import optical_flow, warped
 from ..labels import BARE, Label, among
@@ -56,19 +56,18 @@ def composite(
     photo: np.ndarray,
     before: np.ndarray,
     after: np.ndarray,
-    labels: np.ndarray,
     regions: Regions,
     lighting: Lighting,
     texture: Texture | None,
 ) -> Layer:
-    """`before` is the generator's picture of `photo`, and `labels` are those of `after`."""
+    """`before` is the generator's picture of `photo`."""
     side, alpha = len(photo), regions.alpha
-    roi = ROI(box_around(alpha > 0, _MARGIN).squared(FIELD_SIDE), side)
-    real, old, new = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
+    roi = ROI(box_around(alpha + regions.moving > 0, _MARGIN).squared(FIELD_SIDE), side)
+    real, old, small = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
     motion = np.zeros((FIELD_SIDE, FIELD_SIDE, 2), np.float32)
     if regions.moving.any():
-        motion = scaled(blur(optical_flow(old, new), 4), regions.moving)
-    old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), new)
+        motion = scaled(blur(optical_flow(old, small), 4), regions.moving)
+    old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), small)
     motion = motion[roi.box.slices] * roi.zoom
 
     def moved(picture: np.ndarray) -> np.ndarray:
@@ -82,6 +81,9 @@ def composite(
     source = moved(roi.cut(photo))
     old = as_photographed(moved(roi.cut(before)), old_gain)
     new = as_photographed(roi.cut(after), new_gain)
+    lit = (small + FLARE) * new_gain - FLARE
+    for match in lighting.matches(real, lit, regions.fresh):
+        new = mix(new, match.applied(new), roi.cut(match.weight))
     if backdrop := lighting.backdrop(real):
         new = mix(new, *map(roi.cut, backdrop))
 
@@ -93,12 +95,16 @@ def composite(
     if texture:
         lacking = resized(roi.cut(alpha) * np.sqrt(1 - kept**2), side // 4)
         bare, hair = (
-            resized(roi.cut(blur(among(labels, part), 2)), side // 4)
+            resized(roi.cut(blur(among(lighting.drawn, part), 2)), side // 4)
             for part in (BARE, (Label.HAIR,))
         )
+        darkened = 1 - roi.blur(luminance(new) + FLARE, 2) / roi.blur(luminance(old) + FLARE, 2)
+        beard = resized(roi.cut(regions.whiskers) * smoothstep(darkened, 0.05, 0.3), side // 4)
         drawn = lacking * resized(1 - kept, side // 4)
         slope = resized(slope_of(new, 6), side // 4)
-        finish = Finish(texture, lacking * (0.3 + 0.6 * bare), drawn, drawn * hair, slope)
+        finish = Finish(
+            texture, drawn * hair + 1.5 * beard, slope, lacking * (0.3 + 0.6 * bare), drawn
+        )
     frame, moves = roi.frame(parsed.face), regions.moving.any()
     return Layer.adding(
         frame, roi.cut(alpha), source, change, 1 - kept, motion if moves else None, finish

@@ -1,10 +1,10 @@
 """Finding the hair in a photo, strand by strand as far as its colour allows."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.colour import mean_lab, to_float, to_lab
+from ..imageops.colour import to_float, to_lab
 from ..imageops.filters import blur, mix, normalised_blur, resized, smoothstep
 from ..imageops.morphology import connected_to, dilate, erode, feather, off_the_border
 from ..labels import MASK_SIDE, Label
@@ -19,15 +19,19 @@ _CROP = (slice((_SIDE - MASK_SIDE) // 2, (_SIDE + MASK_SIDE) // 2),) * 2
 _MIN_PIXELS = 200
 
 
-@dataclass(frozen=True, eq=False)
-class Hair:
+class Hair(NamedTuple):
     """The hair in a frame wider than the crop."""
 
     frame: Face
     pixels: np.ndarray
     grey: bool  # the photo is black and white
     matte: np.ndarray  # how much of each pixel is hair
-    mean: np.ndarray  # in CIELAB
+
+
+def in_crop(field: np.ndarray) -> np.ndarray:
+    """The aligned crop's part of a field over the hair's frame."""
+    margin = round(len(field) * (1 - 1 / WIDER) / 2)
+    return field[margin:-margin, margin:-margin]
 
 
 def find_hair(
@@ -36,8 +40,8 @@ def find_hair(
     face: Face,
     mask: np.ndarray,
     corrected: np.ndarray,
-) -> Hair | None:
-    """None for a head with no hair in sight. Where `corrected` is true, the mask has the say."""
+) -> Hair:
+    """Where `corrected` is true, the mask has the say."""
     frame = face.scaled(WIDER)
     wide = frame.crop(photo.pixels, _SIDE)
     probability = _probability_of_hair(models, resized(wide, 640), _SIDE)
@@ -60,7 +64,7 @@ def find_hair(
         )
     inside, outside = erode(probability > 0.6, 2.5), erode(probability < 0.15, 3)
     if inside.sum() < _MIN_PIXELS:
-        return None
+        return Hair(frame, wide, photo.grey, np.zeros_like(probability))
 
     hair, backdrop = normalised_blur(picture, inside, 4), normalised_blur(picture, outside, 3)
     # An edge pixel is hair as far as it lies from the backdrop's colour to the hair's.
@@ -72,7 +76,7 @@ def find_hair(
     )
     core = smoothstep(blur(inside, 3), 0.55, 1)
     matte = np.maximum(matte, core) * off_the_border(_SIDE, 40)
-    return Hair(frame, wide, photo.grey, matte, mean_lab(wide, inside))
+    return Hair(frame, wide, photo.grey, matte)
 
 
 def _probability_of_hair(models: ModelSet, pixels: np.ndarray, side: int) -> np.ndarray:

@@ -31,9 +31,9 @@ def kept_off_the_edge(parsed: ParsedFace, start: np.ndarray, painted: np.ndarray
 def haircut(subject: Subject, painted: np.ndarray, share: float) -> Layer | None:
     """Fills in the outside hair that is nearer to what was cut than to what is left."""
     parsed, start = subject.parsed, subject.mask
-    if (_removed(start, painted) & _strip()).sum() <= _LEAST or not (hair := subject.hair):
+    if (_removed(start, painted) & _strip()).sum() <= _LEAST:
         return None
-    margin = (_SIDE - 128) // 2
+    hair, margin = subject.hair, (_SIDE - 128) // 2
 
     def widened(region: np.ndarray, outside: bool = False) -> np.ndarray:
         return np.pad(

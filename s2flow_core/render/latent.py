@@ -10,16 +10,18 @@ from ..inversion.optimise import Descent, optimise_latent
 from ..masks.measures import smile_of
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
+from ..nets.age import OLDEST
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import ROWS, SHAPE_ROWS, as_rows
 from ..nets.layers import one_hot, resize
 from ..nets.readout import LABEL_SIDE
-from ..sliders.table import Slider
 from .objective import EditObjective
 from .plan import Mask, Stroke
 from .subject import Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
+_YOUNGEST = 4
+_AGEING = 1.5  # a tuned generator holds on to the age that it learned
 
 
 def on_rows(step: Tensor, first: int, end: int) -> Tensor:
@@ -34,10 +36,11 @@ def style_step(subject: Subject, shift: Tensor) -> Tensor:
     return flow.decode(subject.style + shift, subject.code, EDITING_SOLVER_STEPS) - subject.decoded
 
 
-def colour_step(subject: Subject, slider: Slider, change: np.ndarray) -> Tensor:
-    """For a change of the hair's CIELAB colour."""
-    models = subject.models
-    return on_rows(style_step(subject, models.tensor(change) @ models.sliders.hair), *slider.rows)
+def ageing_step(subject: Subject, years: float) -> Tensor:
+    """Along the path that faces take with age, and not past its ends."""
+    start, models = subject.years, subject.models
+    end = float(np.clip(start + years, min(start, _YOUNGEST), max(start, OLDEST)))
+    return _AGEING * models.directions.aged(models.stack.flow_row(subject.latent), start, end)
 
 
 @stage(_KEPT)
@@ -70,7 +73,9 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     def loss_of(latent: Tensor) -> Tensor:
         return torch.stack(list(objective(models.sketch(same_colour(latent))).values())).sum()
 
-    steps, start = models.stack.refining_steps, flowed(subject, stroke)
+    # A fitted latent is strained to resemble one person, and draws new things badly.
+    typical = models.generator.mean_w.lerp(models.stack.flow_row(flowed(subject, stroke)), 0.6)
+    start, steps = as_rows(typical), models.stack.refining_steps
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
     return same_colour(_finished(descent, progress))
 

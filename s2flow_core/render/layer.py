@@ -43,7 +43,10 @@ class Layer:
         """One that adds `alpha` of a change to the (moved) photo, at the fields' resolution."""
         fade = resized(fade, len(photo)) * resized(alpha, len(photo))
         offset = scaled(change, alpha) + scaled(photo, fade)
-        return cls(frame, alpha > 0, fade, offset, motion, finish)
+        support = alpha > 0
+        if motion is not None:
+            support |= resized(np.abs(motion[..., 0]), len(alpha)) > 0
+        return cls(frame, support, fade, offset, motion, finish)
 
     def onto(self, pixels: np.ndarray, shown: Face | None = None) -> None:
         """In place. The pixels are the photo's, or a crop of it that is framed as `shown`."""

@@ -1,15 +1,30 @@
 """Keeping the photo's own light and colours in what the generator draws."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.colour import FLARE, luminance
-from ..imageops.filters import blur, inpaint, mix, normalised_blur
-from ..imageops.morphology import dilate, erode
-from ..labels import BARE, BROWS, Label, among
+from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
+from ..imageops.filters import blur, inpaint, normalised_blur
+from ..imageops.morphology import dilate, distance_to, erode
+from ..labels import BARE, BROWS, EYES, LIPS, Label, among
 
 _LIGHT = 14  # shading broader than this radius is the photo's light, and not the face's form
+_LEAST = 20  # pixels to take a colour from
+
+
+class Match(NamedTuple):
+    """Where the weight says, pixels of these tones take the wanted ones."""
+
+    weight: np.ndarray
+    tones: np.ndarray
+    wanted: np.ndarray
+
+    def applied(self, picture: np.ndarray) -> np.ndarray:
+        light, grey = luminance(picture), luminance(self.tones[None]).T
+        gain = gradient_map(light, self.tones, (self.wanted + FLARE) / (grey + FLARE))
+        return gain * as_rgb(light + FLARE) - FLARE
 
 
 class Lighting(NamedTuple):
@@ -25,15 +40,17 @@ class Lighting(NamedTuple):
         """For each of the generator's pictures, from its colours to the photo's."""
         skin = erode(among(self.start, BARE) & among(self.drawn, BARE), 2) * self.steady + 1e-6
         real, old, new = (normalised_blur(x + FLARE, skin, _LIGHT) for x in (photo, before, after))
-        gain = real / (new if self.keeps_light else old)
-        added = (
-            (self.painted == Label.HAIR) & (self.start != Label.HAIR) & (self.drawn == Label.HAIR)
-        )
-        if added.any() and (colour := self._hair_colour(photo)) is not None:
-            new_hair = (self.drawn == Label.HAIR) & dilate(added, 24)
-            own = colour / normalised_blur(after + FLARE, erode(new_hair, 4) + 1e-6, 30)
-            gain = mix(gain, own.clip(0.3, 2), blur(erode(new_hair, 3), 3))
-        return real / old, gain
+        return real / old, real / (new if self.keeps_light else old)
+
+    def matches(self, photo: np.ndarray, after: np.ndarray, fresh: np.ndarray) -> Iterator[Match]:
+        """New hair, lips, eyes, teeth and skin take the colours of the person's own."""
+        for labels, share, wanted_of in _OWN_COLOURS if self.keeps_light else ():
+            new = among(self.drawn, labels) & (fresh > 0.1)
+            new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
+            if (core := new & (fresh > 0.5)).sum() > _LEAST and (
+                pair := wanted_of(self, photo, tones_of(after[core]), labels, core)
+            ):
+                yield Match(share * blur(new, 2) * fresh, *pair)
 
     def backdrop(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """The photo's own background, continued behind the person, and where it should show."""
@@ -46,10 +63,56 @@ class Lighting(NamedTuple):
         behind = (erode(drawn, 2) | erode(wanted, 10)) & dilate(cleared, 48)
         return inpaint(photo, known), blur(behind, 2.5)
 
-    def _hair_colour(self, photo: np.ndarray) -> np.ndarray | None:
-        """That of the nearest old hair, or on a bald head of the brows' own hairs."""
-        if (hair := erode(self.start == Label.HAIR, 4)).sum() < 100:
-            if not (brows := among(self.start, BROWS)).any():
-                return None
-            hair = brows & (luminance(photo) <= np.quantile(luminance(photo)[brows], 0.3))
-        return normalised_blur(photo + FLARE, hair, 40)
+
+Pair = tuple[np.ndarray, np.ndarray] | None  # tones, and what they should become
+Labels = tuple[Label, ...]
+
+
+def _as_the_old(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    """Tone for tone as the nearest of the same material. A bald head has its brows to go by."""
+    if (old := erode(among(lighting.start, labels), 2)).sum() > _LEAST:
+        old &= (distance := distance_to(core)) < np.median(distance[old]) + 30
+    elif Label.HAIR in labels and (old := among(lighting.start, BROWS)).any():
+        old &= luminance(photo) <= np.median(luminance(photo)[old])
+    return (tones, tones_of(photo[old])) if old.sum() > _LEAST else None
+
+
+def _as_the_skin(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    """Its shading is the face's form, so only its hue is matched."""
+    old = erode(lighting.start == Label.SKIN, 4) & (lighting.steady > 0.9)
+    return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
+
+
+def _as_dark_as_the_lashes(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
+    darkest = np.linspace(1, -0.6, len(tones), dtype=np.float32).clip(0)[:, None]
+    return tones, tones + darkest * np.minimum(tones_of(photo[core]) - tones, 0)
+
+
+def _as_bright_as_the_light(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    """Teeth are a little lighter than fair skin, and share the cast of its highlights."""
+    if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
+        return None
+    light = tones_of(photo[old], 40)[-1]
+    white = 0.5 * light + 0.5 * light.max()
+    return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (
+        0.5 + 0.5 * (white / white.mean()) / (tones[-1] / tones[-1].mean())
+    )
+
+
+_OWN_COLOURS = (
+    (BARE, 0.75, _as_the_skin),
+    ((Label.HAIR,), 0.9, _as_the_old),
+    (BROWS, 0.7, _as_the_old),
+    (LIPS, 0.6, _as_the_old),
+    (EYES, 0.9, _as_dark_as_the_lashes),
+    ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
+)

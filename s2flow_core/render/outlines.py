@@ -6,12 +6,17 @@ import numpy as np
 from ..imageops.filters import FIELD_SIDE, resized, scaled
 from ..imageops.morphology import box_around, feather
 from ..imageops.warps import register
-from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, Label, among
+from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label, among
 from ..photo.face import Face
 from .layer import Layer
 
 # Parts that never touch share a channel.
-_CHANNELS = ((Label.NOSE, *LIPS_AND_MOUTH, *BROWS), (Label.MOUTH, *EYES), FACE)
+_CHANNELS = (
+    (Label.NOSE, *LIPS_AND_MOUTH, *BROWS),
+    (Label.MOUTH, Label.NECK, *EYES, *EARS),
+    FACE,
+    (Label.HAIR, Label.CLOTHES),
+)
 
 
 def warp_to(face: Face, shown: np.ndarray, wanted: np.ndarray, share: float) -> Layer | None:

@@ -9,7 +9,7 @@ from ..document.portrait import ParsedFace
 from ..imageops.morphology import box_around, distance_to
 from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.completion import complete
-from ..masks.parts import HEAD, JAW, REST, TABLE, Part
+from ..masks.parts import HEAD, TABLE, Part
 from ..sliders.table import OWN, SLIDERS, Slider
 from .gaze import glance_in, with_eyes_put_back
 from .haircut import kept_off_the_edge
@@ -87,13 +87,13 @@ def _by_part(start: np.ndarray, painted: np.ndarray) -> list[tuple[Part, np.ndar
     if outline.sum() > _WHOLE_HEAD * MASK_SIDE * _CHEEKS.sum():
         return [(HEAD, left)]
     shares = []
-    if outline.any() and _can_be_warped(JAW, start, np.where(outline, painted, start)):
-        shares.append((JAW, outline))
-        left = left & ~outline
     for part in TABLE:
-        shares.append((part, left & (among(start, part.labels) | among(painted, part.labels))))
-        left = left & ~shares[-1][1]
-    return [(part, region) for part, region in (*shares, (REST, left)) if region.any()]
+        region = left & (among(start, part.labels) | among(painted, part.labels))
+        if part.labels == (Label.HAIR,):  # where the jaw gives way to it, that is the jaw's doing
+            region &= ~(outline & among(start, FACE))
+        shares.append((part, region))
+        left = left & ~region
+    return [(part, region) for part, region in shares if region.any()]
 
 
 def _can_be_warped(part: Part, start: np.ndarray, painted: np.ndarray) -> bool:

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, blur, field_labels, smoothstep
 from ..imageops.morphology import close, connected_to, dilate, erode, feather
-from ..labels import BARE, BROWS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, WORN, Label, among
+from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
 from ..photo.face import Face, Size
 from ..sliders.table import Zone
 from .plan import Stroke
 
 _Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE
-LOWER_FACE = smoothstep(_Y + 0.4 * np.abs(_X - 0.5), 0.6, 0.68)  # where a beard can grow
+_LOWER_FACE = smoothstep(_Y + 0.4 * np.abs(_X - 0.5), 0.6, 0.68)  # where a beard can grow
 NOWHERE = np.zeros((FIELD_SIDE, FIELD_SIDE), np.float32)
 
 
@@ -20,20 +20,20 @@ class Regions(NamedTuple):
     """Fields from 0 to 1."""
 
     alpha: np.ndarray  # where the photo follows the generator
-    fresh: np.ndarray  # where a donor draws, and the photo has nothing to add
-    moving: np.ndarray  # where the photo's pixels travel with the generator's
+    fresh: np.ndarray = NOWHERE  # where the photo has nothing to add
+    donor: np.ndarray = NOWHERE  # the untuned generator's share of the features
+    moving: np.ndarray = NOWHERE  # where the photo's pixels travel with the generator's
+    whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
 
     @classmethod
     def joined(cls, regions: "list[Regions]") -> "Regions":
         return cls(*(np.maximum.reduce(fields) for fields in zip(*regions, strict=True)))
 
-    def times(self, share: np.ndarray | float) -> "Regions":
-        return Regions(*(field * np.float32(share) for field in self))
-
 
 def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regions:
     """`donor` has the donor's labels, which finish a stroke: the arms of glasses, say."""
-    part, start, painted = stroke.part, field_labels(start), field_labels(stroke.painted.labels)
+    part = stroke.part
+    start, painted, donor = map(field_labels, (start, stroke.painted.labels, donor))
     repainted = start != painted
     old, new, drawn = (among(labels, part.labels) for labels in (start, painted, donor))
     if part.whole:
@@ -43,39 +43,39 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     redrawn |= repainted
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
+    moving = NOWHERE if part.worn else alpha
     if part.pulls:
-        alpha = feather(redrawn, part.reach / 2, part.reach) * _inside(
-            among(start, part.pulls) | old | new
-        )
+        moving = feather(redrawn, part.reach / 2, part.reach)
+        alpha = moving * _inside(among(start, part.pulls) | old | new)
+        moving = moving * feather(among(start, FACE), 8, 40)
     # Stray strands reach well past the label.
     gone = erode((start == Label.HAIR) & among(painted, SURROUNDINGS), 2)
     fresh = np.maximum(fresh, feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2))
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
-    others = tuple(set((*EYES, *BROWS, *LIPS_AND_MOUTH)) - set(part.labels))
-    kept = feather(among(start, others) & ~repainted, 4, 12) * (
-        1
-        - feather(erode(new, 8) & ~dilate(among(painted, others), 8), 0, 2)
-        * (part.name != "glasses")
-    )
-    alpha = np.maximum(alpha, fresh) * (1 - kept)
-    return Regions(alpha, fresh * (1 - kept), NOWHERE if part.worn else alpha)
+    kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old
+    seen = feather(kept & among(start, EYES), 4, 14)  # even through a lens
+    shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old, 3, 7))
+    alpha = np.maximum(alpha, fresh) * shown * (1 - seen)
+    spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn) * (1 - seen)
+    return Regions(alpha, fresh * (1 - seen), spliced, moving * shown * (1 - seen))
 
 
 def zone_regions(zone: Zone, labels: np.ndarray, donor: float) -> Regions:
+    """`donor` is the untuned generator's share."""
     if zone == "beard":
-        spared = among(labels, (Label.NOSE, Label.GLASSES, *LIPS_AND_MOUTH))
-        alpha = feather(among(labels, (Label.SKIN, Label.NECK)), 6, 16) * LOWER_FACE
-        alpha *= feather(labels == Label.SKIN, 30, 70) * (1 - feather(erode(spared, 2), 0, 6))
-        return Regions(alpha, donor * alpha, NOWHERE)
+        spared = erode(among(labels, (Label.NOSE, Label.GLASSES, *LIPS_AND_MOUTH)), 2)
+        alpha = feather(among(labels, (Label.SKIN, Label.NECK)), 3, 12) * _LOWER_FACE
+        alpha *= feather(labels == Label.SKIN, 30, 70) * (1 - feather(spared, 0, 6))
+        return Regions(alpha, min(1, 2 * donor) * alpha, donor * alpha, NOWHERE, alpha)
     if zone == "cosmetics":
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
         alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
-        return Regions(alpha * _inside(among(labels, FACE)), NOWHERE, NOWHERE)
-    if zone == "hair":
-        return Regions(feather(labels == Label.HAIR, 8, 20), NOWHERE, NOWHERE)
-    person = among(labels, (*BARE, *FACE))
-    alpha = feather(person, 4, 16) * (1 - feather(erode(among(labels, WORN[1:]), 10), 0, 16))
-    return Regions(alpha, NOWHERE, alpha)
+        return Regions(alpha * _inside(among(labels, FACE)))
+    # Irises, teeth, ears and the outline only move: drawn again, they would lose by it.
+    skin = among(labels, (*FACE, Label.NECK))
+    own = feather(erode(among(labels, (Label.MOUTH, *EYES)), 2), 0, 4)
+    alpha = _inside(dilate(skin, 2)) * (1 - own)
+    return Regions(alpha, NOWHERE, donor * alpha, feather(skin, 8, 48))
 
 
 def seam_alpha(face: Face, size: Size) -> np.ndarray:

@@ -58,7 +58,7 @@ class Subject:
         return Texture.of(self.parsed, self.unedited.full, self.mask)
 
     @cached_property
-    def hair(self) -> Hair | None:
+    def hair(self) -> Hair:
         photo, face, corrected = self.parsed.photo, self.parsed.face, self.mask != self.parsed.mask
         return find_hair(self.models, photo, face, self.mask, corrected)
 

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 
 from ..imageops.filters import resized
+from ..labels import MASK_SIDE
+from ..models.synthesis import mask_of
 from ..nets.latent import Generator
 from .latent import flowed, pulled
 from .plan import Stroke
@@ -21,14 +23,21 @@ class Splice:
 
     latent: Tensor  # for the person's own generator
     donor: Tensor  # for the untuned one, which has never learned that the thing is missing
+    labels: np.ndarray  # the donor's
     regions: Regions
+
+    def part_way(self, start: Tensor, share: float) -> "Splice":
+        """In the latent: half a smile, not a smile half seen."""
+        own, donor = (start.lerp(latent, share) for latent in (self.latent, self.donor))
+        fresh, spliced = (min(1, 2 * share) * x for x in (self.regions.fresh, self.regions.donor))
+        return Splice(own, donor, self.labels, self.regions._replace(fresh=fresh, donor=spliced))
 
 
 class Scene(NamedTuple):
-    """The face that sliders act on."""
-
     latent: Tensor
     generator: Generator
+    step: Tensor  # the sliders', which every latent takes
+    donor: np.ndarray  # the untuned generator's share, as the sliders ask
     splices: tuple[Splice, ...] = ()
 
 
@@ -36,22 +45,23 @@ class Scene(NamedTuple):
 def splice_of(subject: Subject, stroke: Stroke, donor: Tensor | None) -> Splice:
     """Without a refined donor, the flow's latent stands in."""
     donor = flowed(subject, stroke) if donor is None else donor
-    labels = subject.models.synthesis(donor).labels
-    return Splice(pulled(subject, stroke), donor, stroke_regions(stroke, subject.mask, labels))
+    labels = mask_of(subject.models.sketch(donor).logits, MASK_SIDE)
+    regions = stroke_regions(stroke, subject.mask, labels)
+    return Splice(pulled(subject, stroke), donor, labels, regions)
 
 
-def features_of(subject: Subject, scene: Scene, step: Tensor, donor: np.ndarray) -> Tensor:
-    """With a step added to every latent, and the untuned generator's share set by `donor`."""
-    untuned, dtype = subject.models.generator, subject.models.stack.dtype
-    features = scene.generator.features(scene.latent + step, dtype)
-    if donor.any():
-        features = blended(features, untuned.features(scene.latent + step, dtype), donor)
+def features_of(subject: Subject, scene: Scene) -> Tensor:
+    def drawn(generator: Generator, latent: Tensor) -> Tensor:
+        return generator.features(latent + scene.step, subject.models.stack.dtype)
+
+    untuned, own = subject.models.generator, scene.generator
+    features = drawn(own, scene.latent)
     for splice in scene.splices:
-        own = scene.generator.features(splice.latent + step, dtype)
-        features = blended(features, own, splice.regions.alpha * (1 - donor))
-        features = blended(
-            features, untuned.features(splice.donor + step, dtype), splice.regions.fresh
-        )
+        features = blended(features, drawn(own, splice.latent), splice.regions.alpha)
+    if scene.donor.any():
+        features = blended(features, drawn(untuned, scene.latent), scene.donor)
+    for splice in scene.splices:
+        features = blended(features, drawn(untuned, splice.donor), splice.regions.donor)
     return features
 
 

@@ -45,7 +45,7 @@ class Texture(NamedTuple):
 
         wanted = crispness(real)
         softer = (s for s in _SOFTNESSES if crispness(gaussian(drawn, s)) <= 1.1 * wanted)
-        sharpening = np.clip(6 * (wanted / (crispness(drawn) + 1e-6) - 1), 0, 2)
+        sharpening = np.clip(6 * (wanted / (crispness(drawn) + 1e-6) - 1), 0, 1.2)
         return texture._replace(softness=next(softer, _SOFTNESSES[-1]), sharpening=sharpening)
 
 
@@ -53,10 +53,10 @@ class Finish(NamedTuple):
     """How much of each detail a layer's pixels lack, as fields over its frame."""
 
     texture: Texture
-    pores: np.ndarray
-    edges: np.ndarray
     strands: np.ndarray
     slope: np.ndarray  # of the strands, as the cosine and sine of twice their normal's angle
+    pores: np.ndarray = np.zeros((1, 1), np.float32)
+    edges: np.ndarray = np.zeros((1, 1), np.float32)
 
     def applied(self, pixels: np.ndarray, frame: Face, box: Box, scale: float) -> np.ndarray:
         """`pixels` are the box of a picture that has `scale` pixels to each of the photo's."""
@@ -71,7 +71,7 @@ class Finish(NamedTuple):
             angle = np.rint(_ANGLES * turn).astype(np.int32) % _ANGLES
             strands = _strands(round(zoom, 1))[angle, y % _STRAND_TILE, x % _STRAND_TILE]
             relief += 3.5 * min(0.05, tile.std()) * frame.place(self.strands, box) * strands
-        if self.texture.sharpening:
+        if self.texture.sharpening and self.edges.any():
             edges = self.texture.sharpening * (light - gaussian(light, 1.1 * zoom))
             near = np.ones((2 * round(1.2 * zoom) + 1,) * 2, np.uint8)
             # Held between its neighbours' values, an edge gets steeper and has no halo.

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Zone = Literal["skin", "beard", "cosmetics", "hair"]
 Source = Literal["ages", "flow", "examples", "colour", "own"]
+HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
 
 class Slider(NamedTuple):
@@ -26,13 +27,13 @@ class Slider(NamedTuple):
 def _hair(name: str, *colour: float) -> Slider:
     title, hint = f"{name.capitalize()} hair", f"The hair's own colour to {name}"
     lightness, a, b = colour
-    return Slider(title, 0, 1, hint, "colour", "hair", (4, 18), colour=(lightness, a, b))
+    return Slider(title, 0, 1, hint, "colour", "hair", HAIR_ROWS, colour=(lightness, a, b))
 
 
 SLIDERS = {
-    "age": Slider("Age", -1, 1, "Years younger or older", "ages", rows=(2, 18), years=30),
+    "age": Slider("Age", -1, 1, "Years younger or older", "ages", years=30),
     "gender": Slider(
-        "Gender", -1, 1, "More feminine to more masculine", "flow", rows=(2, 18), gain=(1.4, 1.4)
+        "Gender", -1, 1, "More feminine to more masculine", "flow", rows=(3, 18), gain=(2.1, 1.8)
     ),
     "beard": Slider(
         "Beard",
@@ -42,8 +43,8 @@ SLIDERS = {
         "examples",
         "beard",
         rows=(3, 9),
-        gain=(1.5, 2),
-        donor=(1, 0.4),
+        gain=(2, 1.7),
+        donor=(0.5, 0.25),
     ),
     "makeup": Slider("Make-up", -1, 1, "Less make-up to more", "examples", "cosmetics", (9, 18)),
     "hair-black": _hair("black", 10, 0.5, 0.5),
