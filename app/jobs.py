@@ -5,6 +5,8 @@ from weakref import WeakSet
 from PySide6.QtCore import Signal, Slot
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
 
+from s2flow_core.document.portrait import LEARNING
+
 from .worker import Job, Worker
 
 
@@ -92,3 +94,21 @@ class Jobs(QWidget):
         if job.cancelled:
             self.told.emit("Cancelled")
         self._refresh()
+
+
+class Learning(QProgressBar):
+    """Shows while the generator is tuned to a face. That is no job: painting goes on meanwhile."""
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self.setFormat(f"{LEARNING}… %p %")
+        self.setAccessibleName(LEARNING)
+        self.setToolTip("You can paint meanwhile. The finished picture follows this.")
+        self.setFixedWidth(220)
+        self.hide()
+        worker.learned.connect(self._show)
+
+    @Slot(float)
+    def _show(self, fraction: float) -> None:
+        self.setValue(round(100 * fraction))
+        self.setVisible(fraction < 1)

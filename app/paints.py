@@ -17,6 +17,8 @@ class Paint:
     hint: str = ""
 
 
+_CORRECTING = "For correcting the mask. A new one cannot be drawn; paint over one to take it off."
+
 PAINTS = (
     Paint(
         "Mouth", (Label.MOUTH,), (250, 246, 232), "Teeth: sweep a curve between the lips to smile."
@@ -35,10 +37,10 @@ PAINTS = (
     ),
     Paint("Nose", (Label.NOSE,), (247, 135, 61)),
     Paint("Ears", EARS, (205, 110, 100)),
-    Paint("Hat", (Label.HAT,), (200, 84, 216)),
+    Paint("Hat", (Label.HAT,), (200, 84, 216), _CORRECTING),
     Paint("Neck", (Label.NECK,), (186, 142, 88)),
-    Paint("Earrings", (Label.EARRING,), (255, 214, 51)),
-    Paint("Necklace", (Label.NECKLACE,), (176, 220, 70)),
+    Paint("Earrings", (Label.EARRING,), (255, 214, 51), _CORRECTING),
+    Paint("Necklace", (Label.NECKLACE,), (176, 220, 70), _CORRECTING),
     Paint("Clothes", (Label.CLOTHES,), (66, 148, 96)),
     Paint("Background", (Label.BACKGROUND,), (44, 50, 64)),
 )

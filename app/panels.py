@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from s2flow_core.labels import Label
+from s2flow_core.masks.parts import UNDRAWABLE
 from s2flow_core.sliders.table import Slider
 
-from .paints import PAINTS, Paint
+from .paints import PAINT_OF, PAINTS, Paint
 
 
 def styled_label(text: str, role: str) -> QLabel:
@@ -50,15 +52,18 @@ class NumberSlider(QWidget):
 
     def __init__(self, slider: Slider, default: float, decimals: int = 2) -> None:
         super().__init__()
-        self._ticks = 10**decimals
+        self._unit = slider.years or 1  # what the box shows for 1
+        decimals = 0 if slider.years else decimals
+        self._ticks = self._unit * 10**decimals
         self.track, self.box = _Track(Qt.Orientation.Horizontal), QDoubleSpinBox(decimals=decimals)
         self.track.setRange(round(slider.low * self._ticks), round(slider.high * self._ticks))
-        self.box.setRange(slider.low, slider.high)
+        self.box.setRange(slider.low * self._unit, slider.high * self._unit)
+        self.box.setSuffix(" yr" if slider.years else "")
         self.box.setSingleStep(0.05 if decimals else 1)
         self.box.setKeyboardTracking(False)
         self.box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("-0.00") + 18)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("-30 yr") + 18)
         self.setToolTip(f"{slider.hint}. Double-click to reset.")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -69,7 +74,7 @@ class NumberSlider(QWidget):
         self.track.valueChanged.connect(lambda ticks: self.set_value(ticks / self._ticks))
         self.track.sliderReleased.connect(self.released)
         self.track.double_clicked.connect(partial(self.set_value, default))
-        self.box.valueChanged.connect(self.set_value)
+        self.box.valueChanged.connect(lambda shown: self.set_value(shown / self._unit))
         self.box.editingFinished.connect(self._leave_box)
 
     def _leave_box(self) -> None:
@@ -79,12 +84,12 @@ class NumberSlider(QWidget):
     def show_value(self, value: float) -> None:
         with QSignalBlocker(self.track), QSignalBlocker(self.box):
             self.track.setValue(round(value * self._ticks))
-            if value != self.box.value():
-                self.box.setValue(value)
+            if value * self._unit != self.box.value():
+                self.box.setValue(value * self._unit)
 
     def set_value(self, value: float) -> None:
         self.show_value(value)
-        self.moved.emit(self.box.value())
+        self.moved.emit(self.box.value() / self._unit)
         if not self.track.isSliderDown():
             self.released.emit()
 
@@ -108,6 +113,14 @@ class Palette(QWidget):
             self.buttons.addButton(button, index)
             grid.addWidget(button, 1 + index // 2, index % 2)
         self.buttons.idClicked.connect(lambda index: self.chosen.emit(PAINTS[index]))
+        self.set_correcting(False)
+
+    def set_correcting(self, correcting: bool) -> None:
+        """Labels that cannot be drawn are on offer only for correcting the mask."""
+        for button, paint in zip(self.buttons.buttons(), PAINTS, strict=True):
+            button.setEnabled(correcting or paint.labels[0] not in UNDRAWABLE)
+            if button.isChecked() and not button.isEnabled():
+                self.choose(PAINT_OF[Label.SKIN])
 
     def choose(self, paint: Paint) -> None:
         self.buttons.button(PAINTS.index(paint)).click()

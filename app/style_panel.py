@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from s2flow_core import SLIDERS, CustomSlider, S2FlowError, saved_sliders
 from s2flow_core.sliders.custom import remove_slider
-from s2flow_core.sliders.table import Slider
+from s2flow_core.sliders.table import OWN, Slider
 
 from . import dialogs
 from .document import Document
@@ -89,7 +89,7 @@ class StylePanel(QWidget):
             self.sliders.pop(key).deleteLater()
             self._titles.pop(key).deleteLater()
         for key in (key for key in wanted if key not in self.sliders):
-            self._add_row(key, Slider(key.name, -1, 1, "Away from the examples to toward them"))
+            self._add_row(key, OWN._replace(title=key.name))
         if edit:
             values: dict[object, float] = {**edit.style, **edit.custom, "strength": edit.strength}  # type: ignore[dict-item]
             for each, control in self.sliders.items():

@@ -12,7 +12,7 @@ from . import dialogs
 from .document import Document
 from .files import Files, can_open
 from .gallery import Gallery
-from .jobs import Jobs
+from .jobs import Jobs, Learning
 from .menus import Menus
 from .model_choice import ModelChoice
 from .paints import Paint
@@ -45,6 +45,7 @@ class Window(QMainWindow):
         self.files = Files(self, self.document, self.jobs)
         self.photo_pane = PhotoPane("Photo", self.scene, self.tools)
         self.mask_pane = MaskPane("Mask", self.scene, self.tools)
+        self.learning = Learning(self.worker)
         self.labels, self.style_panel = Palette(), StylePanel(self.document, self.jobs)
         self.gallery, self.tabs = Gallery(self.document, self.jobs), QTabWidget()
         self.status, self._readout = styled_label("", "hint"), styled_label("", "hint")
@@ -86,6 +87,7 @@ class Window(QMainWindow):
     def set_correcting(self, correcting: bool) -> None:
         self.tools.stop()
         self.document.correcting = correcting
+        self.labels.set_correcting(correcting)
         self.scene.changed.emit()
         self._show_hint()
 
@@ -152,6 +154,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self._splitter)
         self.status.setMinimumWidth(1)  # a long file name must not widen the window
         self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.learning)
         self.statusBar().addPermanentWidget(self.jobs)
         self.statusBar().addPermanentWidget(self._readout)
         self.statusBar().setSizeGripEnabled(False)

@@ -17,6 +17,7 @@ from PySide6.QtCore import QThread, Signal
 
 import s2flow_core
 from s2flow_core import ModelError, Project, S2FlowError
+from s2flow_core.document.portrait import LEARNING
 from s2flow_core.errors import is_gpu_out_of_memory
 
 from .picture import Picture
@@ -72,6 +73,7 @@ class Worker(QThread):
     ran_out_of_memory = Signal(object)  # the Job that did, if it was one
     rendered = Signal(object)  # Frame
     progressed = Signal(str, float)
+    learned = Signal(float)  # how far the face on show is fitted and tuned
     succeeded = Signal(object, object)  # Job, its result
     ended = Signal(object)  # Job, however it went
     failed = Signal(str)
@@ -122,6 +124,7 @@ class Worker(QThread):
                 else:
                     log.exception("The worker failed")
                     self.failed.emit(f"{type(error).__name__}: {error}")
+                self.learned.emit(1)
             del task  # or it would hold its project while the thread sleeps
 
     def _next(self) -> partial[None] | None:
@@ -174,6 +177,7 @@ class Worker(QThread):
                 raise _Abandoned
 
         def yield_to_newer(message: str, fraction: float) -> None:
+            self.learned.emit(fraction if message == LEARNING else 1)
             with self._wake:
                 if self._is_wanted_elsewhere():
                     if self._to_preview is None:  # still the last edit: finish it after the job
@@ -187,6 +191,7 @@ class Worker(QThread):
             self.rendered.emit(Frame(request, False, Picture(pixels)))
 
         pixels = self._editor.render(*project.current, "final", yield_to_newer, show_draft)
+        self.learned.emit(1)
         if request.whole:
             composed = self._editor.compose_project(project, yield_to_newer)
             whole = Picture(composed, photo.alpha)

@@ -17,7 +17,7 @@ from .models.synthesis import mask_of, pixels_of
 from .nets.latent import LATENT_SIZE, as_rows
 
 TRUNCATION = 0.7
-_LEAST_AREA = {"glasses": 8000, "hair": 20_000, "hat": 20_000}  # in mask pixels
+_LEAST_AREA = {"glasses": 8000, "hair": 20_000}  # in mask pixels
 _TRIES_PER_SAMPLE = 40  # few generated faces wear glasses
 
 

@@ -1,6 +1,7 @@
 import os
 import shutil
 import socket
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,23 @@ def no_detector_download():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def whole_tuning():
+    """Tuning takes two steps in tests, except inside `with whole_tuning():`."""
+    steps = stacks.CompactStack.tuning_steps
+
+    @contextmanager
+    def whole():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(stacks.CompactStack, "tuning_steps", steps)
+            yield
+
+    with pytest.MonkeyPatch.context() as patch:
+        for stack in (stacks.CompactStack, stacks.StyleGAN2Stack):
+            patch.setattr(stack, "tuning_steps", 2)
+        yield whole
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
@@ -53,8 +71,9 @@ def photo_path(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def portrait(editor, photo_path):
-    return editor.open(photo_path)
+def portrait(editor, photo_path, whole_tuning):
+    with whole_tuning():
+        return editor.open(photo_path)
 
 
 @pytest.fixture(autouse=True)

@@ -76,13 +76,15 @@ def test_edits_leave_no_trace_on_later_ones(editor, portrait):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_any_scribble_renders(editor, portrait, seed):
+def test_any_scribble_changes_the_picture_and_no_locked_pixel(editor, portrait, seed):
     rng = np.random.default_rng(seed)
     cells = 2**seed
     mask = np.kron(rng.integers(0, 19, (cells, cells)), np.ones((512 // cells,) * 2, int))
     style = {name: rng.uniform(s.low, s.high) for name, s in SLIDERS.items()}
+    locked, start = portrait.mask == Label.NOSE, resized(portrait.crop, 512)
     with np.errstate(invalid="raise", divide="raise"):
-        assert editor.render(portrait, Edit(mask, style), quality="preview").std() > 5
+        crop = editor.render(portrait, Edit(mask, style, locked=locked), quality="preview")
+    assert np.array_equal(crop[locked], start[locked]) and np.abs(crop - 1.0 * start).mean() > 2
 
 
 def test_sampling_is_seeded_and_follows_a_mask(editor, portrait):

@@ -11,6 +11,7 @@ import pytest
 from pictures import camera_jpeg, distance, exported, project_of
 from PIL import Image
 from PIL.ExifTags import Base
+from safetensors.numpy import save
 
 from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
@@ -49,13 +50,40 @@ def rewritten(source, path, change):
     return path
 
 
-def test_it_renders_the_same_pixels_with_no_fitting_or_refining(saved, tmp_path, monkeypatch):
+def test_it_renders_the_same_pixels_with_no_fitting_or_tuning(saved, tmp_path, monkeypatch):
     _, path, expected = saved
-    monkeypatch.delattr("s2flow_core.editing.renderings.invert")
-    monkeypatch.delattr(render_module, "refine")
-    monkeypatch.delattr(render_module, "refine_layout")
+    monkeypatch.delattr("s2flow_core.inversion.encode.invert")
+    monkeypatch.delattr("s2flow_core.inversion.encode.tune")
     assert main(["edit", str(path), "-o", str(tmp_path / "out.png")]) == 0
     assert np.array_equal(Image.open(tmp_path / "out.png"), expected)
+
+
+def test_saving_renders_nothing_and_opening_finishes_the_face(
+    editor, portrait, tmp_path, monkeypatch
+):
+    parsed, edit = portrait.alone(), Edit(style={"beard": 1})
+    with monkeypatch.context() as patch:
+        patch.delattr("s2flow_core.render.cache.render")
+        patch.delattr("s2flow_core.render.cache.finishing")
+        editor.save_project(Project.of((editor.guess(parsed), edit)), tmp_path / "work.s2flow")
+    reopened = editor.open_project(tmp_path / "work.s2flow").current
+    assert reopened.portrait.fit.tuning is None
+    assert np.array_equal(editor.render(*reopened), editor.render(editor.fit(parsed), edit))
+
+
+@pytest.mark.parametrize("values", [np.zeros(3, "f2"), np.full(3, np.nan, "f2"), np.zeros(3, "i8")])
+def test_a_wrong_tuning_is_refused(editor, saved, tmp_path, values):
+    member = {"faces/0/tuning.safetensors": save({"blocks.0.first.pointwise.bias": values})}
+    with pytest.raises(FileError, match="tuning"):
+        editor.open_project(
+            rewritten(saved[1], tmp_path / "bad.s2flow", lambda m: m.update(member))
+        )
+
+
+def test_format_3_still_opens(editor):
+    portrait, edit = editor.open_project(Path(__file__).parent / "data" / "format-3.s2flow").current
+    assert edit.style == {"age": 0.5} and sum(x.size for x in portrait.fit.tuning.values()) > 10**6
+    assert distance(editor.render(portrait, edit), portrait.crop) > 1
 
 
 def test_locked_pixels_are_exact_in_the_photo(saved):
@@ -133,7 +161,7 @@ def manifest_with(**fields):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (manifest_with(format=3), "newer"),
+        (manifest_with(format=4), "newer"),
         (manifest_with(photo="../../photo.png"), "damaged"),
         (manifest_with(jpeg={"qtables": [[1]], "subsampling": 0}), "JPEG tables"),
         (manifest_with(active=7), "damaged"),

@@ -60,10 +60,9 @@ def test_eyes_moved_aside_glance_that_way(showcase, see):
     assert iris(left) + 1 < iris(Edit()) < iris(right) - 1
 
 
-@pytest.mark.parametrize("index", [2, 3], ids=["brows", "hat"])
-def test_raised_brows_and_a_hat_appear(showcase, see, index):
+def test_raised_brows_appear(showcase, see):
     face, edits = showcase.parts()
-    assert following(face.mask, edits[index].mask, see(face, edits[index])[1]) > 0.7
+    assert following(face.mask, edits[2].mask, see(face, edits[2])[1]) > 0.7
 
 
 def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see):

@@ -98,11 +98,11 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
     editor.export(portrait, Edit(mask), tmp_path / "out.png")
     changed = (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any(axis=2)
     assert 0 < changed.mean() < 0.1
-    # Brows are only bent. Glasses go through the flow, refining and the generator.
+    # Brows are only warped. Glasses go through the flow, refining and the generator.
     glasses = Edit(STROKES["glasses"](portrait.mask, np.random.default_rng(0)))
     editor.export(portrait, glasses, tmp_path / "out.png")
     assert (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any()
-    assert editor._render(portrait, glasses, lambda *_: None).refined is not None
+    assert any(change.any() for change in portrait.fit.tuning.values())
     shutil.rmtree(tmp_path / "cache")
 
 
@@ -191,14 +191,14 @@ def test_it_is_the_default_on_cuda_once_checked(tmp_path, monkeypatch, passed, d
 def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypatch):
     monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
     monkeypatch.setattr(stacks.CompactStack, "fitting_steps", 1)
-    monkeypatch.setattr(Renderer, "_after", lambda self, *_: self._view(self._subject.drawing))
+    monkeypatch.setattr("s2flow_core.render.reshape.spliced", lambda _, __, features, ___: features)
     assert not editor.self_check().passed
 
 
 def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(
     stand_in_stylegan2, editor, portrait, tmp_path
 ):
-    """Fitting, refining and carrying see only pictures here, as they do with StyleGAN2."""
+    """Fitting, tuning and refining see only pictures here, as they do with StyleGAN2."""
     other = Editor(models="stylegan2")
     assert other.first_check.passed
     mask = STROKES["glasses"](portrait.mask, np.random.default_rng(0))

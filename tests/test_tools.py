@@ -19,7 +19,7 @@ def extent(region):
 
 
 def test_brush_dabs_resizes_paints_in_time_order_and_erases(ui):
-    ui.label("Hat")
+    ui.label("Clothes")
     ui.stroke((256, 170))
     assert extent(repainted(ui))[0] == pytest.approx(14, abs=2)
     for _ in range(4):
@@ -63,10 +63,10 @@ def test_picker_fill_and_lasso(ui):
     ui.stroke(ui.centre_of(Label.LEFT_EYE))
     assert np.array_equal(repainted(ui), ui.document.portrait.mask == Label.LEFT_EYE)
     ui.key("L")
-    ui.label("Hat")
+    ui.label("Clothes")
     ui.stroke((200, 120), (300, 120), (300, 180), (200, 180))
-    assert extent(ui.document.mask == Label.HAT) == pytest.approx((100, 60), abs=2)
-    assert ui.document.mask[150, 250] == Label.HAT
+    assert extent(ui.document.mask == Label.CLOTHES) == pytest.approx((100, 60), abs=2)
+    assert ui.document.mask[150, 250] == Label.CLOTHES
 
 
 def test_mirror_swaps_sides_and_only_over_protects(ui):
@@ -78,7 +78,7 @@ def test_mirror_swaps_sides_and_only_over_protects(ui):
 
     ui.key("Ctrl+Z")
     QTest.keyClicks(ui.window.menus.only_over, "Sk")
-    ui.label("Hat")
+    ui.label("Clothes")
     ui.stroke((0, 240), (511, 240))
     assert set(ui.document.portrait.mask[repainted(ui)]) == {Label.SKIN}
 
@@ -115,11 +115,11 @@ def test_push_drags_labels_along_and_nothing_far_away(ui):
 def test_correcting_changes_the_starting_mask_and_not_the_picture(ui):
     original = ui.document.portrait.crop
     ui.key("C")
-    ui.label("Hat")
+    ui.label("Clothes")
     ui.key("G")
     ui.stroke((256, 40))
     ui.key("C")
-    assert ui.document.mask[40, 256] == Label.HAT
+    assert ui.document.mask[40, 256] == Label.CLOTHES
     assert np.array_equal(ui.settle(), original)
     ui.enter(ui.window.style_panel.sliders["hair-black"], 1)
     assert np.array_equal(ui.settle()[50:110, 400:600], original[50:110, 400:600])
@@ -154,7 +154,7 @@ def test_locks_the_restore_brush_and_strength(ui):
 
 def test_one_history_holds_200_strokes_and_drags(ui):
     start = ui.settle()
-    ui.label("Hat")
+    ui.label("Clothes")
     for step in range(200):
         ui.stroke((20 + 24 * (step % 20), 20 + 24 * (step // 20)))
     ui.drag_slider("age", 40)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from s2flow_core import Editor
 from s2flow_core import editor as editor_module
+from s2flow_core.render import cache
 from s2flow_core.self_check import Check
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
@@ -51,14 +52,14 @@ def test_cuda_is_offered_stylegan2_once_and_a_failed_check_keeps_the_compact_set
 
 @pytest.mark.parametrize("answer", [YES, NO])
 def test_running_out_of_gpu_memory_offers_the_cpu_with_the_work_intact(ui, monkeypatch, answer):
-    full, run, devices = ui.window.worker._editor.models, Renderer.run, []
+    full, run, devices = ui.window.worker._editor.models, cache.render, []
 
-    def run_unless_full(renderer, *arguments):
-        if renderer._models is full:
+    def run_unless_full(subject, *arguments):
+        if subject.models is full:
             raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 128.00 MiB")
-        return run(renderer, *arguments)
+        return run(subject, *arguments)
 
-    monkeypatch.setattr(Renderer, "run", run_unless_full)
+    monkeypatch.setattr(cache, "render", run_unless_full)
     ui.window.worker.loaded.connect(lambda setup: devices.append(setup.device))
     ui.answer(answer)
     with ui.qtbot.waitSignal(ui.window.worker.ran_out_of_memory):

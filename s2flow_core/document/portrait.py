@@ -13,6 +13,8 @@ from ..photo.face import Face
 from ..photo.photo import Photo, StrPath
 from .edit import Edit, Look
 
+LEARNING = "Learning the face"  # the progress message of fitting and tuning
+
 Tuning = Mapping[str, np.ndarray]
 """What to add to the generator's weights, by name, for it to draw one person."""
 

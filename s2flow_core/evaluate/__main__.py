@@ -9,17 +9,20 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
+from ..document.portrait import Portrait
 from ..editor import Editor
-from ..errors import S2FlowError
+from ..errors import FileError, S2FlowError
 from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place
 from ..nets.flow import Flow
 from ..train.data import list_photos
-from .cases import Cases
+from .cases import Cases, opened
+from .clips import measure_clips
 from .codes import measure_codes
 from .panel import Panel
 from .parser import measure_parsers
 from .quality import measure_cases
+from .realism import measure_hair, measure_likeness, measure_years
 from .report import Tables, markdown, quality_tables
 from .sheets import write_sheets
 from .showcase import write_showcase
@@ -53,6 +56,8 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
         help="a training run whose flow gets a row, such as one of --preset paper")  # fmt: skip
     add = command("sliders", parents=[shared, judged], help="slider edits").add_argument
     add("--faces", type=int, default=10, metavar="N", help="generated faces (default: 10)")
+    add = command("realism", parents=[shared, judged], help="edits of real photos").add_argument
+    add("--clips", type=Path, metavar="DIR", help="MP4 clips of one face each, for pairs of frames")
     add = command("parser", parents=[shared], help="the parser and the judge").add_argument
     add("labelled", type=Path, metavar="DIR")
     command("showcase", parents=[shared], help="pictures of the paper's other results")
@@ -81,9 +86,11 @@ def _measure(options: argparse.Namespace) -> Tables:
     photos = list_photos(options.photos)[: options.most_photos] if options.photos else []
     panel = Panel(device, options.weights, options.identity, options.inception)
     named: Tables = {"Networks": [{"measure": k, "network": v} for k, v in panel.networks.items()]}
+    if options.command == "realism":
+        return _realism(editor, panel, list(opened(editor, photos)), options.clips) | named
     cases = Cases(editor, panel, options.seed, options.faces)
     if options.command == "sliders":
-        portraits = chain(islice(cases.faces(), options.faces), cases.opened(photos))
+        portraits = chain(islice(cases.faces(), options.faces), opened(editor, photos))
         bar = tqdm(portraits, "faces", options.faces + len(photos), disable=None)
         return {"Sliders": measure_sliders(editor, panel, bar, options.out)} | named
     rivals = {
@@ -102,6 +109,14 @@ def _measure(options: argparse.Namespace) -> Tables:
     ]
     (options.out / "cases.json").write_text(json.dumps(each, indent=1))
     return quality_tables(results) | named
+
+
+def _realism(editor: Editor, panel: Panel, portraits: list[Portrait], clips: Path | None) -> Tables:
+    if not (portraits or clips):
+        raise FileError("Name some --photos with faces in them, or --clips.")
+    measures = {"Likeness": measure_likeness, "Hair": measure_hair, "Years": measure_years}
+    tables = {k: measure(editor, panel, portraits) for k, measure in measures.items() if portraits}
+    return tables | ({"True frames": measure_clips(editor, panel, clips)} if clips else {})
 
 
 def main(argv: list[str] | None = None) -> int:

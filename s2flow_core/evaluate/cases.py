@@ -57,6 +57,14 @@ def _is_bare(mask: np.ndarray) -> bool:
     return bool((mask == Label.GLASSES).mean() < 0.001 and all((mask == eye).any() for eye in EYES))
 
 
+def opened(editor: Editor, paths: Sequence[Path]) -> Iterator[Portrait]:
+    for path in paths:
+        try:
+            yield editor.open(path)
+        except NoFaceError as error:
+            print(error, file=sys.stderr)
+
+
 class Cases:
     def __init__(self, editor: Editor, panel: Panel, seed: int, size: int) -> None:
         self._editor, self._panel, self._rng = editor, panel, np.random.default_rng(seed)
@@ -90,13 +98,6 @@ class Cases:
     def faces(self) -> Iterator[Portrait]:
         return map(self.portrait_of, self._drawings(_is_any))
 
-    def opened(self, paths: Sequence[Path]) -> Iterator[Portrait]:
-        for path in paths:
-            try:
-                yield self._editor.open(path)
-            except NoFaceError as error:
-                print(error, file=sys.stderr)
-
     def generated(self, count: int) -> Iterator[Case]:
         """A new face for each case, taking the kinds in turn."""
         for index, (kind, (benchmark, suits, _)) in enumerate(
@@ -113,7 +114,7 @@ class Cases:
     def real(self, paths: Sequence[Path]) -> Iterator[Case]:
         """Each photo gets those of the kinds that suit it which have had the fewest cases."""
         counts = dict.fromkeys(self.kinds, 0)
-        for portrait in self.opened(paths):
+        for portrait in opened(self._editor, paths):
             assert portrait.photo.path
             start = self._panel.parse(portrait.crop)
             masks = (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from ..imageops.filters import resized
@@ -13,13 +14,16 @@ from ..models.precision import has_fast_bfloat16, without_batch_norms
 from ..models.synthesis import mask_of
 from ..models.trained import file_of, own_or_shipped
 from ..models.weight_files import Network, load_network, place
-from ..nets.judge import ATTRIBUTES, JUDGE_GRID, Appraiser, Judge
+from ..nets.age import chip_of
+from ..nets.judge import AGE_GRID, ATTRIBUTES, JUDGE_GRID, AgeAppraiser, Appraiser, Judge
 from ..nets.layers import from_bytes
 from ..train.attributes import describe_face
 from ..train.pretrained import Dino
 from .inception import Inception
 from .lpips import LPIPS
 from .recognisers import load_published, load_recogniser
+
+PATCH_GRID = 32
 
 
 class Reading(NamedTuple):
@@ -45,6 +49,7 @@ class Panel:
 
         self._device, self._fast = device, has_fast_bfloat16(device)
         self._judge, self._appraiser = load(Judge), load(Appraiser)
+        self._age = load(AgeAppraiser)
         self._dino = Dino().eval().to(device, torch.bfloat16 if self._fast else torch.float32)
         self._lpips = place(LPIPS(weights), device)
         self._inception = load_published(Inception(), inception).to(device) if inception else None
@@ -81,6 +86,32 @@ class Panel:
     @torch.no_grad()
     def lpips(self, first: Reading, second: Reading) -> float:
         return float(self._lpips(first.perceptual, second.perceptual))
+
+    @torch.no_grad()
+    def similarity(self, first: np.ndarray, second: np.ndarray) -> float:
+        """Of two crops' identities; not a number without a recogniser."""
+        if self._recognise is None:
+            return float("nan")
+        one, other = (
+            self._recognise(self._picture(resized(x, MASK_SIDE)))[0] for x in (first, second)
+        )
+        return float(one @ other)
+
+    @torch.no_grad()
+    def years(self, crop: np.ndarray) -> float:
+        chip = chip_of(self._picture(resized(crop, MASK_SIDE)), 14 * AGE_GRID)
+        with self._precision():
+            summary = self._dino.summary(torch.cat([chip, chip.flip(3)]), AGE_GRID)
+        return float(self._age(summary).mean())
+
+    @torch.no_grad()
+    def patches(self, crop: np.ndarray) -> Tensor:
+        """Unit vectors that describe each cell of a grid, by rows."""
+        with self._precision():
+            features = self._dino.two_depths(
+                self._picture(resized(crop, 14 * PATCH_GRID)), PATCH_GRID
+            )
+        return F.normalize(features[0].float().flatten(1).T).cpu()
 
     def _picture(self, pixels: np.ndarray) -> Tensor:
         return from_bytes(torch.tensor(pixels[None], device=self._device))

@@ -19,7 +19,7 @@ from .strokes import STROKES
 
 _TILE = 192
 # Seeds of faces that suit each edit.
-_PLAIN, _SHORT_HAIRED, _TURNED, _HATTED, _OTHERS = 0, 14, 12, 11, (7, 9, 21)
+_PLAIN, _SHORT_HAIRED, _TURNED, _OTHERS = 0, 14, 12, (7, 9, 21)
 
 
 class Show(NamedTuple):
@@ -48,13 +48,10 @@ class Showcase:
         return Show(face, [*there[1:], *back, Edit(style={"hair-red": 1}), Edit(face.mask)])
 
     def parts(self) -> Show:
-        """Gaze, raised brows and a hat."""
+        """Gaze and raised brows."""
         face = self._face(_SHORT_HAIRED)
         masks = [_moved(face.mask, EYES, x, 0) for x in (-8, 8)]
-        masks += [
-            _moved(face.mask, BROWS, 0, -10),
-            with_part_of(face.mask, self._face(_HATTED).mask, "hat"),
-        ]
+        masks.append(_moved(face.mask, BROWS, 0, -10))
         return Show(face, [Edit(mask) for mask in masks])
 
     def frontal(self) -> Show:

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from ..imageops.morphology import close, connected_to, dilate, feather
+from ..imageops.morphology import close, connected_to, dilate, distance_to, feather
 from ..labels import BROWS, EYES, LIPS, LIPS_AND_MOUTH, MASK_SIDE, Label, among
-from .parts import UNDRAWABLE
+from .parts import UNDRAWABLE, WORN_REACH
 
 _COVERS = (Label.GLASSES, Label.HAIR, Label.HAT)
 # Each pair's distance from the middle and its height, then its radii.
@@ -16,10 +16,11 @@ def complete(painted: np.ndarray, original: np.ndarray) -> np.ndarray:
     repainted = painted != original
     if not repainted.any():
         return original
-    # Nothing could be drawn for these: teeth and lips belong where the mouth is.
+    # Nothing could be drawn for teeth and lips away from the mouth, or for a new hat.
     mouth, was_mouth = among(painted, LIPS_AND_MOUTH), among(original, LIPS_AND_MOUTH)
     stray = mouth & ~connected_to(mouth, feather(was_mouth, 0, 40) > 0) & was_mouth.any()
-    repainted &= ~stray & ~among(painted, UNDRAWABLE)
+    stray |= among(painted, UNDRAWABLE) & (distance_to(among(original, UNDRAWABLE)) > WORN_REACH)
+    repainted &= ~stray
     meant = painted = np.where(repainted, painted, original)
     for label, finish in ((Label.GLASSES, _with_lenses), (Label.MOUTH, _with_lips)):
         if (painted[repainted] == label).any():

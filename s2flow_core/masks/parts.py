@@ -23,12 +23,14 @@ class Part(NamedTuple):
     worn: bool = False  # it covers the face without moving it, and has no outline to hold
 
 
+WORN_REACH = 16
+
 # Where a stroke turns one part into another, it belongs to the earlier.
 TABLE = (
-    Part("glasses", (Label.GLASSES,), margin=4, reach=16, worn=True),
-    Part("hat", (Label.HAT,), margin=8, worn=True),
-    Part("jewellery", (Label.EARRING, Label.NECKLACE), whole=False, worn=True),
-    Part("hair", (Label.HAIR,), 8, 1.2, margin=10, reach=36, whole=False, worn=True),
+    Part("glasses", (Label.GLASSES,), margin=8, reach=22, worn=True),
+    Part("hat", (Label.HAT,), WORN_REACH, 1.3, margin=8, worn=True),
+    Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
+    Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),
     Part("eyes", EYES, warp_reach=8, warp_stretch=1.25, margin=6),
     Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=2, reach=130, pulls=BARE),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
@@ -39,10 +41,10 @@ TABLE = (
 )
 HEAD = Part("head", (*FACE, Label.HAIR, Label.NECK), margin=12, reach=36)
 
-# The generator cannot draw these where it is asked to. They can be corrected and erased.
-UNDRAWABLE = (Label.EARRING, Label.NECKLACE)
+# The generator cannot draw these where it is asked to. They can be corrected, nudged and erased.
+UNDRAWABLE = (Label.HAT, Label.EARRING, Label.NECKLACE)
 
-_LENT = ("mouth", "nose", "brows", "eyes", "glasses", "hair", "hat")  # by one face to another
+_LENT = ("mouth", "nose", "brows", "eyes", "glasses", "hair")  # by one face to another
 PARTS = {part.name: part.labels for part in TABLE if part.name in _LENT}
 
 

@@ -32,9 +32,12 @@ def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     if (region & (mask == Label.HAIR))[-1].any():  # long hair hides shoulders
         y, x = np.indices(_SIZE, sparse=True)
         behind[y > _SHOULDERS + np.square(x - MASK_SIDE / 2) / 900] = Label.CLOTHES
+    worn = region & (mask == Label.GLASSES)  # they stand out past the face
     left, right = _cheeks(mask)
     forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
-    face = cv2.ellipse(among(mask, FACE).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED)
+    face = cv2.ellipse(
+        (among(mask, FACE) & ~worn).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED
+    )
     for label, part in ((Label.NECK, (mask == Label.NECK).view(np.uint8)), (Label.SKIN, face)):
         if part.any():
             cv2.fillConvexPoly(behind, cv2.convexHull(cv2.findNonZero(part)), [int(label)])
@@ -75,7 +78,7 @@ def with_part_of(mask: np.ndarray, donor: np.ndarray, part: str) -> np.ndarray:
             placed = moved_onto(placed, donor, donor == side, _shift(donor == side, mask == side))
         return placed
     anchors = (own, theirs)
-    if part in ("glasses", "hat") or not own.any():
+    if part == "glasses" or not own.any():
         # One eye alone would pull the part to its side. Crops are aligned on the eyes in any case.
         both = all((labels == eye).any() for labels in (mask, donor) for eye in EYES)
         anchors = (among(mask, EYES) & both, among(donor, EYES))
@@ -114,7 +117,8 @@ def _with_hairstyle(mask: np.ndarray, donor: np.ndarray) -> np.ndarray:
 
 def _cheeks(mask: np.ndarray) -> tuple[int, int]:
     """The face's left and right edges, just under the eyes."""
-    (columns,) = np.nonzero(among(mask, FACE)[_EYE_LINE : _EYE_LINE + 60].mean(axis=0) > 0.5)
+    bare = among(mask, FACE) & (mask != Label.GLASSES)
+    (columns,) = np.nonzero(bare[_EYE_LINE : _EYE_LINE + 60].mean(axis=0) > 0.3)
     return (int(columns[0]), int(columns[-1])) if len(columns) > 100 else (130, 382)
 
 

@@ -1,4 +1,4 @@
-"""How faces move through W as they age and smile. It suits any flow and both generators."""
+"""How faces move through W with age, gender and a smile. It suits any flow and both generators."""
 
 import torch
 from torch import Tensor, nn
@@ -19,12 +19,14 @@ class Directions(nn.Module):
     """Children and adults age differently, and so do women and men, so age follows a path."""
 
     ageing: Tensor  # for feminine and for masculine faces, the step between each two knots
+    gender: Tensor  # the step for one standard deviation more masculine
     smile: Tensor  # the step for one pixel more of `smile_of`
 
     def __init__(self) -> None:
         super().__init__()
         self.masculinity = nn.Linear(LATENT_SIZE, 1)
         self.register_buffer("ageing", torch.zeros(2, len(AGE_KNOTS) - 1, LATENT_SIZE))
+        self.register_buffer("gender", torch.zeros(LATENT_SIZE))
         self.register_buffer("smile", torch.zeros(LATENT_SIZE))
 
     def aged(self, w: Tensor, start: float, end: float) -> Tensor:

@@ -8,7 +8,7 @@ from .restyle import restyled
 from .state import unedited
 from .subject import Subject, stage
 
-_TRIALS = np.array([0, 0.5, 1.1, 1.8])  # the last is as far as a face may go
+_TRIALS = np.array([0, 0.5, 1, 1.4])  # the last is as far as a face may go
 
 
 def in_years(subject: Subject, restyle: Restyle, final: bool) -> Restyle:
@@ -30,5 +30,5 @@ def ageing_curve(subject: Subject, older: bool) -> np.ndarray:
     )
     seen = [subject.years, *(subject.models.years(trial.rendering.crop) for trial in trials)]
     # However the estimate wavers, a nudge of the slider stays a nudge.
-    least = 0.3 * slider.years * np.diff(_TRIALS)
-    return np.cumsum([0, *np.maximum(sign * np.diff(seen), least)])
+    usual = slider.years * np.diff(_TRIALS)
+    return np.cumsum([0, *np.clip(sign * np.diff(seen), 0.4 * usual, 1.6 * usual)])

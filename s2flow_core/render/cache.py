@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from ..document.edit import Edit
-from ..document.portrait import Fit, Portrait
+from ..document.portrait import LEARNING, Fit, Portrait
 from ..inversion.encode import finishing, guess
 from ..inversion.tune import tuned
 from ..models.model_set import ModelSet
@@ -69,7 +69,7 @@ class RenderCache:
                 portrait.take_fit(fit)
                 if done < 1:
                     known.unfinished = steps
-                    progress("Learning the face", done)
+                    progress(LEARNING, done)
                     known.unfinished = None
             del self._known[portrait]
         else:  # another Editor may have had it since

@@ -10,6 +10,7 @@ from ..models.synthesis import Synthesis
 from ..sliders.table import HAIR_COLOURS, HAIR_ROWS
 from .hair import Hair, in_crop
 from .latent import on_rows, style_step
+from .layer import Layer
 from .plan import Restyle
 from .recolour import recolour
 from .restyle import moved_to
@@ -44,11 +45,13 @@ def _hair_in(subject: Subject, state: State) -> Hair:
     pixels, matte = (resized(x, side).copy() for x in (hair.pixels, hair.matte))
     for layer in state.rendering.layers:
         layer.onto(pixels, hair.frame)
+        if layer.motion is not None:
+            Layer(layer.frame, layer.support, motion=layer.motion).onto(matte, hair.frame)
     inner = in_crop(matte)
     redrawn = (state.labels == Label.HAIR) != (subject.mask[::2, ::2] == Label.HAIR)
     said, share = blur(state.labels == Label.HAIR, 2), feather(redrawn, 8, 16)
     inner[:] = mix(inner.copy(), resized(said, len(inner)), resized(share, len(inner)))
-    return hair._replace(pixels=pixels, matte=matte)
+    return hair._replace(pixels=pixels, matte=matte.clip(0, 1))
 
 
 def _change_of(

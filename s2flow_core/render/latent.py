@@ -15,13 +15,13 @@ from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import ROWS, SHAPE_ROWS, as_rows
 from ..nets.layers import one_hot, resize
 from ..nets.readout import LABEL_SIDE
+from ..sliders.table import Slider
 from .objective import EditObjective
 from .plan import Mask, Stroke
 from .subject import Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
-_YOUNGEST = 4
-_AGEING = 1.5  # a tuned generator holds on to the age that it learned
+_YOUNGEST, _GROWN = 4, 20  # years
 
 
 def on_rows(step: Tensor, first: int, end: int) -> Tensor:
@@ -36,11 +36,15 @@ def style_step(subject: Subject, shift: Tensor) -> Tensor:
     return flow.decode(subject.style + shift, subject.code, EDITING_SOLVER_STEPS) - subject.decoded
 
 
-def ageing_step(subject: Subject, years: float) -> Tensor:
-    """Along the path that faces take with age, and not past its ends."""
-    start, models = subject.years, subject.models
-    end = float(np.clip(start + years, min(start, _YOUNGEST), max(start, OLDEST)))
-    return _AGEING * models.directions.aged(models.stack.flow_row(subject.latent), start, end)
+def ageing_step(subject: Subject, slider: Slider, value: float) -> Tensor:
+    """Along the path that faces take with age. Past 1, the same stretch of it is taken further."""
+    models, start = subject.models, subject.years
+    end = np.clip(start + slider.years * np.clip(value, -1, 1), min(start, _YOUNGEST), OLDEST)
+    w, gain = models.stack.flow_row(subject.latent), slider.gain[value > 0] * max(1, abs(value))
+    growth = models.directions.aged(w, min(start, _GROWN), min(float(end), _GROWN))
+    ageing = models.directions.aged(w, start, float(end)) - growth
+    # Only growing up changes the shape of the head.
+    return on_rows(growth, 0, ROWS) * gain**0.5 + on_rows(ageing, *slider.rows) * gain
 
 
 @stage(_KEPT)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
-from ..imageops.filters import blur, inpaint, normalised_blur
+from ..imageops.filters import blur, inpaint, mix, normalised_blur, smoothstep
 from ..imageops.morphology import dilate, distance_to, erode
-from ..labels import BARE, BROWS, EYES, LIPS, Label, among
+from ..labels import BARE, BROWS, EYES, LIPS, SURROUNDINGS, Label, among
 
-_LIGHT = 14  # shading broader than this radius is the photo's light, and not the face's form
+_LIGHT = 11  # shading broader than this radius is the photo's light, and not the face's form
 _LEAST = 20  # pixels to take a colour from
 
 
@@ -38,19 +38,28 @@ class Lighting(NamedTuple):
         self, photo: np.ndarray, before: np.ndarray, after: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each of the generator's pictures, from its colours to the photo's."""
-        skin = erode(among(self.start, BARE) & among(self.drawn, BARE), 2) * self.steady + 1e-6
-        real, old, new = (normalised_blur(x + FLARE, skin, _LIGHT) for x in (photo, before, after))
-        return real / old, real / (new if self.keeps_light else old)
+        gains = []
+        for labels in (BARE, SURROUNDINGS):
+            same = erode(among(self.start, labels) & among(self.drawn, labels), 2)
+            weight = same * (self.steady if labels == BARE else 1) + 1e-6
+            real, old, new = (
+                normalised_blur(x + FLARE, weight, _LIGHT) for x in (photo, before, after)
+            )
+            gains.append((real / old, real / (new if self.keeps_light else old)))
+        behind = blur(among(self.drawn, SURROUNDINGS), 1.5)
+        return mix(gains[0][0], gains[1][0], behind), mix(gains[0][1], gains[1][1], behind)
 
     def matches(self, photo: np.ndarray, after: np.ndarray, fresh: np.ndarray) -> Iterator[Match]:
         """New hair, lips, eyes, teeth and skin take the colours of the person's own."""
-        for labels, share, wanted_of in _OWN_COLOURS if self.keeps_light else ():
+        for labels, share, wanted_of in (
+            _OWN_COLOURS if self.keeps_light and fresh.max() > 0.5 else ()
+        ):
             new = among(self.drawn, labels) & (fresh > 0.1)
             new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
             if (core := new & (fresh > 0.5)).sum() > _LEAST and (
                 pair := wanted_of(self, photo, tones_of(after[core]), labels, core)
             ):
-                yield Match(share * blur(new, 2) * fresh, *pair)
+                yield Match(share * blur(new, 2) * smoothstep(fresh, 0.5, 1), *pair)
 
     def backdrop(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """The photo's own background, continued behind the person, and where it should show."""
@@ -76,7 +85,13 @@ def _as_the_old(
         old &= (distance := distance_to(core)) < np.median(distance[old]) + 30
     elif Label.HAIR in labels and (old := among(lighting.start, BROWS)).any():
         old &= luminance(photo) <= np.median(luminance(photo)[old])
-    return (tones, tones_of(photo[old])) if old.sum() > _LEAST else None
+    if old.sum() <= _LEAST:
+        return None
+    # Matching contrast too would bring out the generator's grain.
+    own = tones_of(photo[old])
+    return tones, 0.3 * own + 0.7 * (
+        (tones + FLARE) * (own + FLARE).mean(0) / (tones + FLARE).mean(0) - FLARE
+    )
 
 
 def _as_the_skin(
@@ -109,7 +124,7 @@ def _as_bright_as_the_light(
 
 
 _OWN_COLOURS = (
-    (BARE, 0.75, _as_the_skin),
+    (BARE, 0.6, _as_the_skin),
     ((Label.HAIR,), 0.9, _as_the_old),
     (BROWS, 0.7, _as_the_old),
     (LIPS, 0.6, _as_the_old),

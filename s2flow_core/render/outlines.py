@@ -12,7 +12,7 @@ from .layer import Layer
 
 # Parts that never touch share a channel.
 _CHANNELS = (
-    (Label.NOSE, *LIPS_AND_MOUTH, *BROWS),
+    (Label.NOSE, Label.HAT, Label.EARRING, *LIPS_AND_MOUTH, *BROWS),
     (Label.MOUTH, Label.NECK, *EYES, *EARS),
     FACE,
     (Label.HAIR, Label.CLOTHES),

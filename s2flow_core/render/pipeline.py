@@ -38,7 +38,9 @@ def render(
         if on_draft and final:
             on_draft(render(subject, plan, False, progress).crop)
         splices = tuple(splice_of(subject, *x) for x in zip(plan.strokes, donors, strict=True))
-        state = reshaped(subject, state, splices, plan.drawn, strength)
+        for splice in splices:
+            progress("Rendering", 1)
+            state = reshaped(subject, state, splice, strength)
     for restyle in plan.restyles:
         progress("Rendering", 1)
         restyle = restyle._replace(value=restyle.value * strength)

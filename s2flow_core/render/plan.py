@@ -44,7 +44,7 @@ class Restyle(NamedTuple):
 class Plan(NamedTuple):
     painted: Mask  # as it was meant
     drawn: Mask  # the same, less the strokes that are warped
-    strokes: tuple[Stroke, ...]  # those that are drawn
+    strokes: tuple[Stroke, ...]  # those that are drawn, from the back to the front
     restyles: tuple[Restyle, ...]  # in the order that they act
     colours: tuple[Restyle, ...]
     glance: float

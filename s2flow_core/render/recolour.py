@@ -34,7 +34,7 @@ def recolour(
     finish = None
     if texture:
         lacking = 0.6 * blank * (ratio - 1).clip(0, 1) * hair.matte
-        finish = Finish(texture, strands=lacking, slope=slope_of(dyed, 4))
+        finish = Finish(texture, strands=lacking, slope=slope_of(dyed, 6))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
 
 
@@ -69,14 +69,12 @@ def _on_target(
     room = lightness * (100 - lightness)  # neither black nor white moves
     lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
-    # Hair has less colour in its shadows and its shine.
-    vivid = np.minimum(((lightness.clip(0) + 2) / (wanted[0] + 2)) ** 0.7, 1.1)
-    vivid *= 1 - 0.6 * smoothstep(lightness, 70, 100)
-    vivid /= cv2.mean(vivid, under)[0] + 1e-6
-    even = 0.6 * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE) * hair.matte
-    chroma = [
-        x + share * (1 - even) * float(new - mean) + even * (new * vivid - x)
-        for x, mean, new in zip(chroma, got[1:], wanted[1:], strict=True)
-    ]
+    # Hair has less colour in its shine and its shadows, and those are redder.
+    shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
+    even = 0.5 * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE) * share
+    for x, mean, new, falloff in zip(chroma, got[1:], wanted[1:], (0.15, 0.6), strict=True):
+        vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
+        vivid *= new / (cv2.mean(vivid, under)[0] + 1e-6)
+        x += hair.matte * (1 - even) * float(new - mean) + even * (vivid - x)
     lab = cv2.merge([lightness, *(cv2.split(was)[1:] if hair.grey else chroma)])
     return photo + from_lab(lab) - from_lab(was)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, blur, field_labels, smoothstep
 from ..imageops.morphology import close, connected_to, dilate, erode, feather
-from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
+from ..labels import BARE, BROWS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
 from ..photo.face import Face, Size
 from ..sliders.table import Zone
 from .plan import Stroke
@@ -24,10 +24,6 @@ class Regions(NamedTuple):
     donor: np.ndarray = NOWHERE  # the untuned generator's share of the features
     moving: np.ndarray = NOWHERE  # where the photo's pixels travel with the generator's
     whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
-
-    @classmethod
-    def joined(cls, regions: "list[Regions]") -> "Regions":
-        return cls(*(np.maximum.reduce(fields) for fields in zip(*regions, strict=True)))
 
 
 def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regions:
@@ -50,32 +46,45 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
         moving = moving * feather(among(start, FACE), 8, 40)
     # Stray strands reach well past the label.
     gone = erode((start == Label.HAIR) & among(painted, SURROUNDINGS), 2)
-    fresh = np.maximum(fresh, feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2))
+    strays = feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2)
+    # New hair grows out of the old, so it is blended well into it.
+    roots = feather(repainted & (painted == Label.HAIR), 16, 56) * blur(start == Label.HAIR, 3)
+    fresh = np.maximum.reduce([fresh, strays, roots])
+    # The donor's own surroundings would show as a halo.
+    behind = among(start, SURROUNDINGS) & among(donor, SURROUNDINGS) & ~repainted
+    halo = blur(erode(behind, 4), 3) * (1 - strays)
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
     kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old
-    seen = feather(kept & among(start, EYES), 4, 14)  # even through a lens
+    seen = feather(kept & among(start, EYES), 3, 10)  # even through a lens
     shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old, 3, 7))
-    alpha = np.maximum(alpha, fresh) * shown * (1 - seen)
+    alpha = np.maximum(alpha, fresh) * shown * (1 - seen) * (1 - halo)
     spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn) * (1 - seen)
     return Regions(alpha, fresh * (1 - seen), spliced, moving * shown * (1 - seen))
 
 
-def zone_regions(zone: Zone, labels: np.ndarray, donor: float) -> Regions:
-    """`donor` is the untuned generator's share."""
+def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
+    """Its `fresh` is the skin whose detail a slider may replace."""
+    jaw = _LOWER_FACE * feather(among(labels, (Label.SKIN, Label.NECK)), 3, 12)
+    jaw *= feather(labels == Label.SKIN, 30, 70)
     if zone == "beard":
         spared = erode(among(labels, (Label.NOSE, Label.GLASSES, *LIPS_AND_MOUTH)), 2)
-        alpha = feather(among(labels, (Label.SKIN, Label.NECK)), 3, 12) * _LOWER_FACE
-        alpha *= feather(labels == Label.SKIN, 30, 70) * (1 - feather(spared, 0, 6))
-        return Regions(alpha, min(1, 2 * donor) * alpha, donor * alpha, NOWHERE, alpha)
+        alpha = jaw * (1 - feather(spared, 0, 6))
+        return Regions(alpha, alpha, whiskers=alpha)
     if zone == "cosmetics":
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
         alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
         return Regions(alpha * _inside(among(labels, FACE)))
-    # Irises, teeth, ears and the outline only move: drawn again, they would lose by it.
-    skin = among(labels, (*FACE, Label.NECK))
-    own = feather(erode(among(labels, (Label.MOUTH, *EYES)), 2), 0, 4)
-    alpha = _inside(dilate(skin, 2)) * (1 - own)
-    return Regions(alpha, NOWHERE, donor * alpha, feather(skin, 8, 48))
+    # Irises, teeth, rims, ears and the outline only move: drawn again, they would lose by it.
+    skin, glasses = among(labels, (*FACE, Label.NECK)), labels == Label.GLASSES
+    rims = glasses & ~erode(glasses | among(labels, EYES), 10)
+    moved = (*EYES, *LIPS_AND_MOUTH) if zone == "skin" else (*EYES, Label.MOUTH)
+    own = feather(erode(among(labels, moved), 2) | rims, 0, 5)
+    alpha, bare = (
+        np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own),
+        _inside(among(labels, BARE)),
+    )
+    moving = feather(skin, 8, 48) * (1 - feather(glasses, 4, 40))
+    return Regions(alpha, bare, NOWHERE, moving, _LOWER_FACE * feather(labels == Label.SKIN, 0, 20))
 
 
 def seam_alpha(face: Face, size: Size) -> np.ndarray:

@@ -16,25 +16,24 @@ from .plan import Mask
 from .regions import NOWHERE, Regions
 from .state import State, composited
 from .subject import Subject, stage
-from .synthesis import Splice, features_of
+from .synthesis import Splice, spliced
 
 
-@stage(2)
-def reshaped(
-    subject: Subject, state: State, splices: tuple[Splice, ...], drawn: Mask, strength: float
-) -> State:
-    scene = state.scene._replace(
-        splices=tuple(x.part_way(subject.latent, strength) for x in splices)
+@stage(6)
+def reshaped(subject: Subject, state: State, splice: Splice, strength: float) -> State:
+    splice = splice.part_way(subject.latent, strength)
+    regions, painted = splice.regions, splice.painted.labels
+    features = spliced(subject, state.scene, state.synthesis.features, splice)
+    after = replace(state.synthesis, features=features)
+    wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
+    lighting = Lighting(state.labels, wanted, after.labels, 1 - regions.fresh)
+    state = replace(
+        state, rendering=state.rendering.under(subject, haircut(subject, painted, strength))
     )
-    after = replace(state.synthesis, features=features_of(subject, scene))
-    regions = Regions.joined([splice.regions for splice in scene.splices])
-    lighting = Lighting(state.labels, field_labels(drawn.labels), after.labels, 1 - regions.fresh)
-    cut = state.rendering.under(subject, haircut(subject, drawn.labels, strength))
-    state = composited(
-        subject, replace(state, rendering=cut), after, regions, lighting, 4 * strength
-    )
+    state = composited(subject, state, after, regions, lighting, 4 * strength)
     labels = np.where(regions.fresh * regions.alpha > 0.5, after.labels, state.labels)
-    return replace(state, labels=labels, scene=scene, unblended=after.features)
+    scene = state.scene._replace(splices=(*state.scene.splices, splice))
+    return replace(state, labels=labels, scene=scene, unblended=features)
 
 
 @stage(2)
@@ -57,7 +56,7 @@ def outlined(
     """Warps the strokes that were not drawn, and what the generator left of those that were."""
     shown, wanted = drawn.labels, painted.labels
     for splice in splices:
-        spliced = resized(splice.regions.fresh * splice.regions.moving, MASK_SIDE) > 0.5
-        spliced &= among(splice.labels, FEATURES) | among(shown, FEATURES)
-        shown = np.where(spliced & dilate(subject.mask != drawn.labels, 8), splice.labels, shown)
+        fresh = resized(splice.regions.fresh * splice.regions.moving, MASK_SIDE) > 0.5
+        fresh &= among(splice.labels, FEATURES) | among(shown, FEATURES)
+        shown = np.where(fresh & dilate(subject.mask != drawn.labels, 8), splice.labels, shown)
     return warp_to(subject.parsed.face, shown, wanted, strength)

@@ -12,7 +12,7 @@ from ..labels import MASK_SIDE
 from ..models.synthesis import mask_of
 from ..nets.latent import Generator
 from .latent import flowed, pulled
-from .plan import Stroke
+from .plan import Mask, Stroke
 from .regions import Regions, stroke_regions
 from .subject import Subject, stage
 
@@ -21,6 +21,7 @@ from .subject import Subject, stage
 class Splice:
     """A stroke, ready to draw."""
 
+    painted: Mask
     latent: Tensor  # for the person's own generator
     donor: Tensor  # for the untuned one, which has never learned that the thing is missing
     labels: np.ndarray  # the donor's
@@ -30,7 +31,8 @@ class Splice:
         """In the latent: half a smile, not a smile half seen."""
         own, donor = (start.lerp(latent, share) for latent in (self.latent, self.donor))
         fresh, spliced = (min(1, 2 * share) * x for x in (self.regions.fresh, self.regions.donor))
-        return Splice(own, donor, self.labels, self.regions._replace(fresh=fresh, donor=spliced))
+        regions = self.regions._replace(fresh=fresh, donor=spliced)
+        return Splice(self.painted, own, donor, self.labels, regions)
 
 
 class Scene(NamedTuple):
@@ -47,22 +49,27 @@ def splice_of(subject: Subject, stroke: Stroke, donor: Tensor | None) -> Splice:
     donor = flowed(subject, stroke) if donor is None else donor
     labels = mask_of(subject.models.sketch(donor).logits, MASK_SIDE)
     regions = stroke_regions(stroke, subject.mask, labels)
-    return Splice(pulled(subject, stroke), donor, labels, regions)
+    return Splice(stroke.painted, pulled(subject, stroke), donor, labels, regions)
 
 
 def features_of(subject: Subject, scene: Scene) -> Tensor:
-    def drawn(generator: Generator, latent: Tensor) -> Tensor:
-        return generator.features(latent + scene.step, subject.models.stack.dtype)
-
-    untuned, own = subject.models.generator, scene.generator
-    features = drawn(own, scene.latent)
-    for splice in scene.splices:
-        features = blended(features, drawn(own, splice.latent), splice.regions.alpha)
+    features = _drawn(subject, scene.generator, scene.latent + scene.step)
     if scene.donor.any():
-        features = blended(features, drawn(untuned, scene.latent), scene.donor)
+        untuned = _drawn(subject, subject.models.generator, scene.latent + scene.step)
+        features = blended(features, untuned, scene.donor)
     for splice in scene.splices:
-        features = blended(features, drawn(untuned, splice.donor), splice.regions.donor)
+        features = spliced(subject, scene, features, splice)
     return features
+
+
+def spliced(subject: Subject, scene: Scene, features: Tensor, splice: Splice) -> Tensor:
+    own = _drawn(subject, scene.generator, splice.latent + scene.step)
+    donor = _drawn(subject, subject.models.generator, splice.donor + scene.step)
+    return blended(blended(features, own, splice.regions.alpha), donor, splice.regions.donor)
+
+
+def _drawn(subject: Subject, generator: Generator, latent: Tensor) -> Tensor:
+    return generator.features(latent, subject.models.stack.dtype)
 
 
 def blended(features: Tensor, others: Tensor, share: np.ndarray) -> Tensor:

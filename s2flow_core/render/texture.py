@@ -9,7 +9,7 @@ import numpy as np
 from ..box import Box
 from ..document.portrait import ParsedFace
 from ..imageops.colour import as_rgb, luminance, to_float
-from ..imageops.filters import gaussian, resized
+from ..imageops.filters import gaussian, resized, smoothstep
 from ..imageops.morphology import dilate, erode
 from ..labels import CROP_SIDE, FEATURES, MASK_SIDE, Label, among
 from ..photo.face import Face
@@ -64,27 +64,33 @@ class Finish(NamedTuple):
         tile = resized(self.texture.pores, max(1, round(scale * len(self.texture.pores))))
         y, x = np.indices(light.shape, np.int32, sparse=True)
         y, x = y + box.top, x + box.left
-        relief = frame.place(self.pores, box) * tile[y[:, 0] % len(tile)][:, x[0] % len(tile)]
+        grain = tile[y[:, 0] % len(tile)][:, x[0] % len(tile)]
+        relief = frame.place(self.pores, box) * grain
         if self.strands.any():
             across, down = cv2.split(frame.place(self.slope, box))
             turn = (cv2.phase(across, down) + 2 * np.angle(frame.reach)) / (2 * np.pi)
             angle = np.rint(_ANGLES * turn).astype(np.int32) % _ANGLES
             strands = _strands(round(zoom, 1))[angle, y % _STRAND_TILE, x % _STRAND_TILE]
-            relief += 3.5 * min(0.05, tile.std()) * frame.place(self.strands, box) * strands
+            # Frizz has no direction, so there the strands give way to grain.
+            combed = smoothstep(cv2.magnitude(across, down), 0.15, 0.55)
+            strands = 3.5 * min(0.05, tile.std()) * combed * strands + 2.5 * (1 - combed) * grain
+            relief += frame.place(self.strands, box) * strands
         if self.texture.sharpening and self.edges.any():
-            edges = self.texture.sharpening * (light - gaussian(light, 1.1 * zoom))
+            amount = self.texture.sharpening * frame.place(self.edges, box)
+            edges = amount * (light - gaussian(light, 1.1 * zoom))
             near = np.ones((2 * round(1.2 * zoom) + 1,) * 2, np.uint8)
             # Held between its neighbours' values, an edge gets steeper and has no halo.
             edges = np.clip(edges, cv2.erode(light, near) - light, cv2.dilate(light, near) - light)
-            relief += frame.place(self.edges, box) * edges / (light + 4)
+            relief += edges / (light + 4)
         return cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
 
 
 def slope_of(picture: np.ndarray, sigma: float) -> np.ndarray:
-    """The structure tensor's direction."""
+    """The structure tensor's direction, as long as the lines there agree on it."""
     light = luminance(picture)
     x, y = (cv2.Scharr(light - gaussian(light, sigma), -1, *axis) for axis in ((1, 0), (0, 1)))
-    return gaussian(cv2.merge([x * x - y * y, 2 * x * y]), sigma)
+    tensor = gaussian(cv2.merge([x * x - y * y, 2 * x * y, x * x + y * y]), sigma)
+    return tensor[..., :2] / (tensor[..., 2:] + np.float32(1e-9))
 
 
 def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
@@ -101,7 +107,7 @@ def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
     for centre in np.column_stack([8 * x, 8 * y, x * 0 + 1]) @ parsed.face.matrix(MASK_SIDE).T:
         cut = cv2.getRectSubPix(parsed.photo.pixels, (2 * half,) * 2, np.rint(centre) + 0.5)
         light = luminance(cut).astype(np.float32) + 4
-        patches.append((light / gaussian(light, half / 6) - 1, light))
+        patches.append((light / gaussian(light, half / 8) - 1, light))
     tile = np.zeros((half * _PATCHES,) * 2, np.float32)
     if not patches:
         return tile

@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-Zone = Literal["skin", "beard", "cosmetics", "hair"]
-Source = Literal["ages", "flow", "examples", "colour", "own"]
+Zone = Literal["face", "skin", "beard", "cosmetics", "hair"]
+Source = Literal["ages", "gender", "examples", "colour", "own"]
 HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
 
@@ -15,10 +15,12 @@ class Slider(NamedTuple):
     high: float
     hint: str
     source: Source = "own"  # of its direction
-    zone: Zone = "skin"
+    zone: Zone = "face"
     rows: tuple[int, int] = (0, 18)  # of the latent: the first hold shape, and from 9 on colour
     gain: tuple[float, float] = (1, 1)
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
+    fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
+    bristles: bool = False  # what it darkens on the jaw is a beard
     keeps_light: bool = True  # and the skin's tone
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
     years: int = 0  # that 1 stands for
@@ -31,9 +33,29 @@ def _hair(name: str, *colour: float) -> Slider:
 
 
 SLIDERS = {
-    "age": Slider("Age", -1, 1, "Years younger or older", "ages", years=30),
+    "age": Slider(
+        "Age",
+        -1,
+        1,
+        "Years younger or older",
+        "ages",
+        "skin",
+        rows=(4, 18),
+        gain=(1.8, 2.2),
+        fresh=(0.45, 0),
+        years=30,
+    ),
     "gender": Slider(
-        "Gender", -1, 1, "More feminine to more masculine", "flow", rows=(3, 18), gain=(2.1, 1.8)
+        "Gender",
+        -1,
+        1,
+        "More feminine to more masculine",
+        "gender",
+        rows=(2, 18),
+        gain=(2.7, 3.2),
+        donor=(0.3, 0.3),
+        fresh=(0.5, 0),
+        bristles=True,
     ),
     "beard": Slider(
         "Beard",
@@ -44,7 +66,9 @@ SLIDERS = {
         "beard",
         rows=(3, 9),
         gain=(2, 1.7),
-        donor=(0.5, 0.25),
+        donor=(0.4, 0.25),
+        fresh=(1, 0.3),
+        bristles=True,
     ),
     "makeup": Slider("Make-up", -1, 1, "Less make-up to more", "examples", "cosmetics", (9, 18)),
     "hair-black": _hair("black", 10, 0.5, 0.5),

@@ -1,9 +1,9 @@
-"""The directions stage: regress generated faces' latents on their ages and smiles."""
+"""The directions stage: regress generated faces' latents on their ages, genders and smiles."""
 
 import torch
 from torch import Tensor
 
-from ..labels import BROWS, FACE, LIPS_AND_MOUTH, Label
+from ..labels import BROWS, FACE, LIPS_AND_MOUTH, WORN, Label
 from ..masks.measures import smile_of
 from ..models.stacks import Stack
 from ..nets.age import AgeEstimator
@@ -32,17 +32,22 @@ def train_directions(run: Run) -> None:
     directions.masculinity.bias.copy_(-sharpness * scores.median())
     male = directions.masculinity(w).sigmoid()
 
-    whitened = generator.whiten(w)
-    level = torch.cat([scores[:, None], *map(_principal, kept)], dim=1)
+    whitened, ages = generator.whiten(w), age_basis(years)
     # Only what is linear in w can be held level by a step in w.
-    level = torch.column_stack([smiles, level])
+    level = torch.column_stack([smiles, scores / scores.std(), *map(_principal, kept)])
     level = whitened @ ridge(whitened, level, 0.02)
-    ages = age_basis(years)
-    causes = torch.cat([ages * (1 - male), ages * male, male, level], dim=1)
-    scale = causes.std(dim=0) + 1e-6
-    steps = generator.offset(ridge(causes / scale, whitened, 2e-3) / scale[:, None])
-    directions.ageing.copy_(steps[: 2 * ages.shape[1]].unflatten(0, (2, -1)))
-    directions.smile.copy_(steps[2 * ages.shape[1] + 1])
+
+    def steps_for(*causes: Tensor) -> Tensor:
+        """A regression on all the measures at once moves each with the others held level."""
+        measures = torch.cat(causes, dim=1)
+        scale = measures.std(dim=0) + 1e-6
+        return generator.offset(ridge(measures / scale, whitened, 2e-3) / scale[:, None])
+
+    ageing = steps_for(ages * (1 - male), ages * male, male, level)[: 2 * ages.shape[1]]
+    smile, gender, *_ = steps_for(level, ages)
+    directions.ageing.copy_(ageing.unflatten(0, (2, -1)))
+    directions.smile.copy_(smile)
+    directions.gender.copy_(gender)
     run.save(directions)
 
 
@@ -57,7 +62,7 @@ def _measured(run: Run, stack: Stack, w: Tensor) -> list[Tensor]:
 
 
 def _measures(picture: Tensor, logits: Tensor) -> tuple[Tensor, ...]:
-    """Each face's smile, and then what neither age nor a smile should change."""
+    """Each face's smile, and then what no direction should change."""
     masks = logits.argmax(dim=1).to(torch.uint8)
     smiles = picture.new_tensor([smile_of(mask) for mask in masks.cpu().numpy()])
 
@@ -70,7 +75,7 @@ def _measures(picture: Tensor, logits: Tensor) -> tuple[Tensor, ...]:
     features = area((Label.NOSE, *BROWS, *LIPS_AND_MOUTH), 64)
     across = torch.linspace(-1, 1, 64, device=picture.device)
     turn = [mean_under(across.expand_as(x), x) for x in (features, area(FACE, 64))]
-    worn = [area((label,), 1).flatten(1).sqrt() for label in (Label.GLASSES, Label.HAT)]
+    worn = [area((label,), 1).flatten(1).sqrt() for label in WORN]
     return smiles, torch.cat([tone, *turn, *worn], dim=1), light, area((Label.HAIR,), 16)
 
 
