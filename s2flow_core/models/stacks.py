@@ -63,7 +63,7 @@ class CompactStack:
     encoder: Encoder
     identity = "compact"
     fitting_steps, refining_steps = 30, 18
-    tuning_steps, tuning_rate = 30, 0.02
+    tuning_steps, tuning_rate = 40, 0.035
 
     @property
     def dtype(self) -> torch.dtype:

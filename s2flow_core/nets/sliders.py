@@ -10,17 +10,17 @@ TRAITS = ("age", "gender")
 
 
 class Sliders(nn.Module):
+    traits: Tensor  # the style's change for a whole step of each trait
     hair: Tensor  # the style's change for one unit of the hair's L, a and b
     probes: Tensor  # each trait's score as a function of w, which outlives any one flow
     flow_mark: Tensor
 
     def __init__(self) -> None:
         super().__init__()
+        self.register_buffer("traits", torch.zeros(len(TRAITS), LATENT_SIZE))
         self.register_buffer("hair", torch.zeros(3, LATENT_SIZE))
         self.register_buffer("probes", torch.zeros(len(TRAITS), LATENT_SIZE))
         self.register_buffer("flow_mark", torch.zeros(LATENT_SIZE))
-        # Files from 0.2.0 and before also hold directions that `Directions` has replaced.
-        self.register_load_state_dict_pre_hook(lambda _, state, *__: state.pop("traits", None))
 
     def bind_to(self, flow: Flow) -> None:
         self.flow_mark.copy_(flow.expected.weight[:, 0])

@@ -4,14 +4,15 @@ The tuned generator draws nearly the photo, so the result is its new picture plu
 it missed. That residual moves with the face, and is kept as far as the picture kept its detail.
 """
 
+import cv2
 import numpy as np
 
 from ..document.portrait import ParsedFace
 from ..imageops.colour import FLARE, as_rgb, luminance, to_float
 from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled, smoothstep
-from ..imageops.morphology import box_around
+from ..imageops.morphology import box_around, distance_to
 from ..imageops.warps import optical_flow, warped
-from ..labels import BARE, Label, among
+from ..labels import BARE, MASK_SIDE, Label, among
 from .glasses import are_put_on, cut_out
 from .layer import Layer
 from .lighting import Lighting
@@ -21,6 +22,7 @@ from .texture import Finish, Texture, slope_of
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
+_LINES, _GREY = 0.6, 0.14
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -37,9 +39,7 @@ def composite(
     side, alpha = len(photo), regions.alpha
     roi = ROI(box_around(alpha + regions.moving > 0, _MARGIN).squared(FIELD_SIDE), side)
     real, old, small = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
-    motion = np.zeros((FIELD_SIDE, FIELD_SIDE, 2), np.float32)
-    if regions.moving.any():
-        motion = scaled(blur(optical_flow(old, small), 6), regions.moving)
+    motion = _motion(old, small, regions)
     old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), small)
     motion = motion[roi.box.slices] * roi.zoom
 
@@ -51,6 +51,8 @@ def composite(
         picture = as_rgb(luminance(picture)) if parsed.photo.grey else picture
         return gaussian(picture, texture.softness) if texture else picture
 
+    if regions.shadow.any():
+        new_gain = scaled(new_gain, 1 - regions.shadow)
     source = moved(roi.cut(photo))
     old = as_photographed(moved(roi.cut(before)), old_gain)
     new = as_photographed(roi.cut(after), new_gain)
@@ -64,13 +66,40 @@ def composite(
         change, kept = cut_out(lighting, roi, source, old, new)
     else:
         kept = _detail_kept(old, new, roi) * (1 - roi.cut(regions.fresh))
+        kept = np.maximum(kept, lined := roi.cut(regions.lined))
         # The generator's grain stays put as the face moves, so its finest changes are only noise.
         change = mix(new - source, roi.blur(new - old, 0.5), kept)
+        if lined.any():
+            change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
     finish = texture and _finish(texture, roi, regions, lighting.drawn, old, new, kept)
     frame, moves = roi.frame(parsed.face), regions.moving.any()
     return Layer.adding(
         frame, roi.cut(alpha), source, change, 1 - kept, motion if moves else None, finish
     )
+
+
+def _motion(before: np.ndarray, after: np.ndarray, regions: Regions) -> np.ndarray:
+    if not regions.moving.any():
+        return regions.guide
+    # Outside the edit the flow follows hair and clothes that the photo will not.
+    weight = np.maximum(regions.alpha, regions.guided) + np.float32(1e-3)
+    flow = scaled(blur(scaled(optical_flow(before, after), weight), 6), 1 / blur(weight, 6))
+    # A pixel that moved further than the still ones are from it would fold the picture.
+    room = 0.6 / MASK_SIDE * distance_to(regions.moving < 0.05) + 1e-6
+    flow = scaled(flow, 1 / np.maximum(1, cv2.magnitude(*cv2.split(flow)) / room))
+    return scaled(mix(flow, regions.guide, regions.guided), regions.moving)
+
+
+def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) -> np.ndarray:
+    """The generator's wrinkles are fainter than a camera's."""
+    shade = roi.blur(luminance(change) / (luminance(photo) + FLARE), 0.9)
+    lines = np.clip(shade - roi.blur(shade, 5) + 0.01, -0.25, 0)
+    lines -= roi.blur(lines, 10)
+    # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
+    light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
+    greyed = mix(photo + FLARE, as_rgb(light), 0.8 / _GREY * lift)
+    greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE
+    return mix(greyed - photo, change + scaled(photo, _LINES * lines), bare)
 
 
 def _finish(
@@ -90,7 +119,7 @@ def _finish(
         alpha * (0.7 * lost * hair + 1.2 * beard),
         slope_of(new, 9),
         alpha * lost**0.7 * (0.3 + 0.5 * bare),
-        alpha * lost,
+        alpha * lost * (1 - np.maximum(bare, hair)),
     )
     return Finish(texture, *(resized(field, len(new) // 2) for field in fields))
 

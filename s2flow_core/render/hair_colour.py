@@ -18,7 +18,7 @@ from .state import Rendering, State
 from .subject import Subject, stage
 
 _GREY, _BROWN = (np.array(HAIR_COLOURS[name]) for name in ("hair-gray", "hair-brown"))
-_GREYING = (35, 80)  # the years between which hair loses its colour
+_GREYING = (30, 78)  # the years between which hair loses its colour
 _LEAST_HAIR = 200  # pixels
 _TRIES = 2
 

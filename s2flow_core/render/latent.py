@@ -10,18 +10,17 @@ from ..inversion.optimise import Descent, optimise_latent
 from ..masks.measures import smile_of
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
-from ..nets.age import OLDEST
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import ROWS, SHAPE_ROWS, as_rows
 from ..nets.layers import one_hot, resize
 from ..nets.readout import LABEL_SIDE
+from ..nets.sliders import TRAITS
 from ..sliders.table import Slider
 from .objective import EditObjective
 from .plan import Mask, Stroke
 from .subject import Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
-_YOUNGEST, _GROWN = 4, 20  # years
 
 
 def on_rows(step: Tensor, first: int, end: int) -> Tensor:
@@ -37,14 +36,15 @@ def style_step(subject: Subject, shift: Tensor) -> Tensor:
 
 
 def ageing_step(subject: Subject, slider: Slider, value: float) -> Tensor:
-    """Along the path that faces take with age. Past 1, the same stretch of it is taken further."""
-    models, start = subject.models, subject.years
-    end = np.clip(start + slider.years * np.clip(value, -1, 1), min(start, _YOUNGEST), OLDEST)
-    w, gain = models.stack.flow_row(subject.latent), slider.gain[value > 0] * max(1, abs(value))
-    growth = models.directions.aged(w, min(start, _GROWN), min(float(end), _GROWN))
-    ageing = models.directions.aged(w, start, float(end)) - growth
-    # Only growing up changes the shape of the head.
-    return on_rows(growth, 0, ROWS) * gain**0.5 + on_rows(ageing, *slider.rows) * gain
+    """Along the slider's stretch of the path that faces take with age. Past 1, it is overdone."""
+    models, span = subject.models, subject.years + slider.years * np.clip([0, value], -1, 1)
+    start, end = span.clip(*slider.ages).tolist()
+    step = models.directions.aged(models.stack.flow_row(subject.latent), start, end)
+    if slider.overlay and end > start:
+        # The path sags and greys a face. The flow's direction, which holds the mask, lines it.
+        shift = (end - start) / slider.years * models.sliders.traits[TRAITS.index("age")]
+        step = step + style_step(subject, shift)
+    return slider.gain[value > 0] * max(1, abs(value)) * step
 
 
 @stage(_KEPT)

@@ -59,7 +59,13 @@ class Lighting(NamedTuple):
             if (core := new & (fresh > 0.5)).sum() > _LEAST and (
                 pair := wanted_of(self, photo, tones_of(after[core]), labels, core)
             ):
-                yield Match(share * blur(new, 2) * smoothstep(fresh, 0.5, 1), *pair)
+                yield Match(
+                    share
+                    * blur(new, 2)
+                    * (smoothstep(blur(new, 8), 0.5, 0.9) if Label.HAIR in labels else 1)
+                    * smoothstep(fresh, 0.5, 1),
+                    *pair,
+                )
 
     def backdrop(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """The photo's own background, continued behind the person, and where it should show."""
@@ -117,7 +123,7 @@ def _as_bright_as_the_light(
     if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
         return None
     light = tones_of(photo[old], 40)[-1]
-    white = 0.5 * light + 0.5 * light.max()
+    white = 0.4 * light + 0.68 * light.max()
     return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (
         0.5 + 0.5 * (white / white.mean()) / (tones[-1] / tones[-1].mean())
     )
@@ -127,7 +133,7 @@ _OWN_COLOURS = (
     (BARE, 0.6, _as_the_skin),
     ((Label.HAIR,), 0.9, _as_the_old),
     (BROWS, 0.7, _as_the_old),
-    (LIPS, 0.6, _as_the_old),
+    (LIPS, 0.4, _as_the_old),
     (EYES, 0.9, _as_dark_as_the_lashes),
     ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
 )

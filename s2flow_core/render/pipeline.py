@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..models.outside import Progress
-from .age import in_years
+from .age import aged
 from .gaze import glance
 from .hair_colour import recoloured
 from .latent import borrowed, refined
@@ -43,9 +43,11 @@ def render(
             state = reshaped(subject, state, splice, strength)
     for restyle in plan.restyles:
         progress("Rendering", 1)
-        restyle = restyle._replace(value=restyle.value * strength)
-        restyle = in_years(subject, restyle, final) if restyle.slider.years else restyle
-        state = restyled(subject, state, restyle)
+        value = restyle.value * strength
+        if restyle.slider.years:
+            state = aged(subject, state, value)
+        else:
+            state = restyled(subject, state, restyle._replace(value=value))
     rendering = state.rendering
     years = sum(each.value * each.slider.years for each in plan.restyles)
     if plan.colours or years:

@@ -10,7 +10,7 @@ from .hair import Hair, in_crop
 from .layer import Layer
 from .texture import Finish, Texture, slope_of
 
-_WHOLE_DYE = 25  # the CIELAB distance past which little of the old colour shows
+_WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _SHADOW = 0.12  # how much light a strand's contrast is judged against, in the dark
 _STRANDS = 0.5  # the radius below which detail is the photo's
 
@@ -66,15 +66,23 @@ def _on_target(
     lightness, *chroma = cv2.split(lab)
     shine = np.maximum(lightness - np.maximum(was[..., 0], 72), 0)
     lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
+    # The generator lifts shadows more than bleach does, which leaves hair with no depth.
+    depth = 0.4 * min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share
+    lightness += depth * np.minimum(blur(lightness, 1.5) - float(got[0]), 0)
     room = lightness * (100 - lightness)  # neither black nor white moves
     lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
     # Hair has less colour in its shine and its shadows, and those are redder.
     shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
-    even = 0.5 * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE) * share
-    for x, mean, new, falloff in zip(chroma, got[1:], wanted[1:], (0.15, 0.6), strict=True):
+    greyness = 1 - min(1.0, float(np.hypot(*wanted[1:])) / 20)  # any stray hue shows in grey
+    even = (0.5 + 0.4 * greyness) * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE)
+    even, edge = even * (share + greyness * (hair.matte - share)), smoothstep(hair.matte, 0, 0.6)
+    for index, (x, falloff) in enumerate(zip(chroma, (0.4, 0.65), strict=True), start=1):
         vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
-        vivid *= new / (cv2.mean(vivid, under)[0] + 1e-6)
-        x += hair.matte * (1 - even) * float(new - mean) + even * (vivid - x)
+        vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)
+        x += hair.matte * (1 - even) * float(wanted[index] - got[index]) * shade**falloff + even * (
+            vivid - x
+        )
+        x += (1 - edge) * (was[..., index] - x)
     lab = cv2.merge([lightness, *(cv2.split(was)[1:] if hair.grey else chroma)])
     return photo + from_lab(lab) - from_lab(was)

@@ -24,6 +24,10 @@ class Regions(NamedTuple):
     donor: np.ndarray = NOWHERE  # the untuned generator's share of the features
     moving: np.ndarray = NOWHERE  # where the photo's pixels travel with the generator's
     whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
+    lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
+    shadow: np.ndarray = NOWHERE  # where lips meet, which the generator draws too faintly
+    guided: np.ndarray = NOWHERE  # where the motion is known, and need not be found
+    guide: np.ndarray = np.dstack([NOWHERE] * 2)  # that motion
 
 
 def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regions:
@@ -65,7 +69,7 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
 def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
     """Its `fresh` is the skin whose detail a slider may replace."""
     jaw = _LOWER_FACE * feather(among(labels, (Label.SKIN, Label.NECK)), 3, 12)
-    jaw *= feather(labels == Label.SKIN, 30, 70)
+    jaw *= feather(labels == Label.SKIN, 30, 70) * _inside(dilate(labels != Label.CLOTHES, 4))
     if zone == "beard":
         spared = erode(among(labels, (Label.NOSE, Label.GLASSES, *LIPS_AND_MOUTH)), 2)
         alpha = jaw * (1 - feather(spared, 0, 6))
@@ -73,17 +77,22 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
     if zone == "cosmetics":
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
         alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
-        return Regions(alpha * _inside(among(labels, FACE)))
+        return Regions(
+            alpha
+            * _inside(among(labels, FACE))
+            * (1 - blur(erode(among(labels, (*EYES, Label.MOUTH)), 2), 1))
+        )
     # Irises, teeth, rims, ears and the outline only move: drawn again, they would lose by it.
     skin, glasses = among(labels, (*FACE, Label.NECK)), labels == Label.GLASSES
     rims = glasses & ~erode(glasses | among(labels, EYES), 10)
-    moved = (*EYES, *LIPS_AND_MOUTH) if zone == "skin" else (*EYES, Label.MOUTH)
-    own = feather(erode(among(labels, moved), 2) | rims, 0, 5)
-    alpha, bare = (
-        np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own),
-        _inside(among(labels, BARE)),
-    )
-    moving = feather(skin, 8, 48) * (1 - feather(glasses, 4, 40))
+    own = feather(erode(among(labels, (*EYES, Label.MOUTH)), 2) | rims, 0, 5)
+    still = feather(glasses, 4, 40)
+    if zone == "skin":
+        lips = erode(among(labels, LIPS_AND_MOUTH), 2)
+        own = np.maximum.reduce([own, feather(lips, 0, 5), 0.7 * blur(labels == Label.NOSE, 3)])
+        still = np.maximum(still, 0.7 * feather(lips, 8, 30))
+    alpha = np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own)
+    bare, moving = _inside(among(labels, BARE)), feather(skin, 4, 18) * (1 - still)
     return Regions(alpha, bare, NOWHERE, moving, _LOWER_FACE * feather(labels == Label.SKIN, 0, 20))
 
 

@@ -8,9 +8,11 @@ from torch import Tensor
 from ..imageops.filters import field_labels, resized
 from ..imageops.morphology import dilate, feather
 from ..labels import FEATURES, MASK_SIDE, SURROUNDINGS, among
+from ..models.synthesis import mask_of
 from .haircut import haircut
 from .layer import Layer
 from .lighting import Lighting
+from .lips import with_own_lips
 from .outlines import warp_to
 from .plan import Mask
 from .regions import NOWHERE, Regions
@@ -22,16 +24,18 @@ from .synthesis import Splice, spliced
 @stage(6)
 def reshaped(subject: Subject, state: State, splice: Splice, strength: float) -> State:
     splice = splice.part_way(subject.latent, strength)
-    regions, painted = splice.regions, splice.painted.labels
+    regions, painted = splice.regions, splice.stroke.painted.labels
     features = spliced(subject, state.scene, state.synthesis.features, splice)
     after = replace(state.synthesis, features=features)
+    if splice.stroke.part.pulls:
+        regions = with_own_lips(regions, subject.mask, mask_of(after.sketch.logits, MASK_SIDE))
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
     lighting = Lighting(state.labels, wanted, after.labels, 1 - regions.fresh)
     state = replace(
         state, rendering=state.rendering.under(subject, haircut(subject, painted, strength))
     )
     state = composited(subject, state, after, regions, lighting, 4 * strength)
-    labels = np.where(regions.fresh * regions.alpha > 0.5, after.labels, state.labels)
+    labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, state.labels)
     scene = state.scene._replace(splices=(*state.scene.splices, splice))
     return replace(state, labels=labels, scene=scene, unblended=features)
 

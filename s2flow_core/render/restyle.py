@@ -8,43 +8,57 @@ from torch import Tensor
 from ..imageops.colour import luminance, to_float
 from ..imageops.filters import FIELD_SIDE, blur, normalised_blur, resized, smoothstep
 from ..imageops.morphology import feather
-from ..labels import WORN, Label, among
+from ..labels import SURROUNDINGS, WORN, Label, among
 from ..models.synthesis import Synthesis
 from ..nets.steps import NAMES
 from .latent import ageing_step, on_rows
 from .lighting import Lighting
 from .plan import Restyle
-from .regions import zone_regions
+from .regions import NOWHERE, Regions, zone_regions
 from .state import State, composited
 from .subject import Subject, stage
 from .synthesis import Scene, features_of, weight_for
+
+_SLIGHT = 0.01  # the mean size of a step that barely shows
+_OFF_THE_FACE = (*SURROUNDINGS, *WORN)
 
 
 @stage(6)
 def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     slider, size = restyle.slider, abs(restyle.value)
+    if not (step := _step_of(subject, restyle)).any():
+        return state
     rising, eased = restyle.value > 0, min(1, 1.5 * size)
-    zone = zone_regions(slider.zone, state.labels)
-    regions = zone._replace(
-        whiskers=zone.whiskers * (slider.bristles and rising),
-        fresh=eased * slider.fresh[rising] * zone.fresh,
-        donor=eased * slider.donor[rising] * zone.alpha,
-    )
+    zone, overlay = zone_regions(slider.zone, state.labels), slider.overlay and rising
+    donor = eased * slider.donor[rising] * zone.alpha
     scene = state.scene._replace(
-        step=state.scene.step + _step_of(subject, restyle),
-        donor=np.maximum(state.scene.donor, regions.donor),
+        step=state.scene.step + step, donor=np.maximum(state.scene.donor, donor)
     )
-    after, unblended = moved_to(subject, state, scene, feather(regions.alpha > 0.1, 8, 24))
-    # A slider puts nothing on a face, though its direction may bring glasses or a cap with it.
-    put_on = (
-        among(after.labels, WORN) & ~among(state.synthesis.labels, WORN) & (zone.whiskers < 0.5)
-    )
-    regions = regions._replace(alpha=regions.alpha * (1 - np.minimum(1, 2 * blur(put_on, 6))))
+    after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
     # A beard that comes, goes or greys is no change of light.
-    steady = 1 - zone.whiskers * (1 if slider.zone == "beard" else _darkness(state, zone.whiskers))
-    lighting = Lighting(state.labels, state.labels, state.labels, steady, slider.keeps_light)
-    state = composited(subject, state, after, regions, lighting, 10 * size)
-    return replace(state, scene=scene, unblended=unblended)
+    beard = zone.whiskers * (1 if slider.zone == "beard" else _darkness(state, zone.whiskers))
+    if overlay:  # a tuned generator has learned that there are no wrinkles, and draws blotches
+        old, new = _untuned(subject, state.scene), _untuned(subject, scene)
+        strange = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
+        strange &= state.labels != Label.GLASSES
+        still = np.maximum(smoothstep(blur(beard, 10), 0, 0.4), feather(strange, 0, 24))
+        regions = Regions(zone.alpha, moving=zone.moving * (1 - still), lined=zone.fresh)
+    else:  # a direction may bring glasses or a cap with it, which no slider should
+        old, new = state.synthesis, after
+        strange = among(new.labels, (*WORN, Label.CLOTHES)) & (new.labels != old.labels)
+        whiskers = zone.whiskers * (slider.bristles and rising)
+        regions = zone._replace(fresh=eased * slider.fresh[rising] * zone.fresh, whiskers=whiskers)
+        strange &= (new.labels != Label.HAIR) | (whiskers < 0.5)
+    regions = regions._replace(alpha=regions.alpha * (1 - np.minimum(1, 2 * blur(strange, 5))))
+    lighting = Lighting(state.labels, state.labels, state.labels, 1 - beard, slider.keeps_light)
+    share = float(step.abs().mean()) / _SLIGHT
+    state = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
+    return replace(state, synthesis=after, scene=scene, unblended=unblended)
+
+
+def _untuned(subject: Subject, scene: Scene) -> Synthesis:
+    scene = scene._replace(generator=subject.models.generator, donor=NOWHERE)
+    return Synthesis(subject.models.stack, features_of(subject, scene), scene.latent + scene.step)
 
 
 def moved_to(
@@ -69,7 +83,7 @@ def _step_of(subject: Subject, restyle: Restyle) -> Tensor:
     amount = restyle.value * slider.gain[restyle.value > 0]
     match slider.source:
         case "ages":
-            return ageing_step(subject, slider, restyle.value)
+            step = ageing_step(subject, slider, restyle.value)
         case "gender":
             step = amount * models.directions.gender
         case "examples":

@@ -12,7 +12,7 @@ from ..labels import MASK_SIDE
 from ..models.synthesis import mask_of
 from ..nets.latent import Generator
 from .latent import flowed, pulled
-from .plan import Mask, Stroke
+from .plan import Stroke
 from .regions import Regions, stroke_regions
 from .subject import Subject, stage
 
@@ -21,7 +21,7 @@ from .subject import Subject, stage
 class Splice:
     """A stroke, ready to draw."""
 
-    painted: Mask
+    stroke: Stroke
     latent: Tensor  # for the person's own generator
     donor: Tensor  # for the untuned one, which has never learned that the thing is missing
     labels: np.ndarray  # the donor's
@@ -32,7 +32,7 @@ class Splice:
         own, donor = (start.lerp(latent, share) for latent in (self.latent, self.donor))
         fresh, spliced = (min(1, 2 * share) * x for x in (self.regions.fresh, self.regions.donor))
         regions = self.regions._replace(fresh=fresh, donor=spliced)
-        return Splice(self.painted, own, donor, self.labels, regions)
+        return Splice(self.stroke, own, donor, self.labels, regions)
 
 
 class Scene(NamedTuple):
@@ -49,7 +49,7 @@ def splice_of(subject: Subject, stroke: Stroke, donor: Tensor | None) -> Splice:
     donor = flowed(subject, stroke) if donor is None else donor
     labels = mask_of(subject.models.sketch(donor).logits, MASK_SIDE)
     regions = stroke_regions(stroke, subject.mask, labels)
-    return Splice(stroke.painted, pulled(subject, stroke), donor, labels, regions)
+    return Splice(stroke, pulled(subject, stroke), donor, labels, regions)
 
 
 def features_of(subject: Subject, scene: Scene) -> Tensor:

@@ -21,9 +21,11 @@ class Slider(NamedTuple):
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
     fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
     bristles: bool = False  # what it darkens on the jaw is a beard
+    overlay: bool = False  # it adds what the untuned generator would, over all the photo's detail
     keeps_light: bool = True  # and the skin's tone
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
     years: int = 0  # that 1 stands for
+    ages: tuple[int, int] = (0, 0)  # between which it acts
 
 
 def _hair(name: str, *colour: float) -> Slider:
@@ -40,9 +42,11 @@ SLIDERS = {
         "Years younger or older",
         "ages",
         "skin",
-        rows=(4, 18),
-        gain=(1.8, 2.2),
+        rows=(3, 18),
+        gain=(1.9, 0.9),
         fresh=(0.45, 0),
+        overlay=True,
+        ages=(20, 100),
         years=30,
     ),
     "gender": Slider(
@@ -70,13 +74,33 @@ SLIDERS = {
         fresh=(1, 0.3),
         bristles=True,
     ),
-    "makeup": Slider("Make-up", -1, 1, "Less make-up to more", "examples", "cosmetics", (9, 18)),
+    "makeup": Slider(
+        "Make-up",
+        -1,
+        1,
+        "Less make-up to more",
+        "examples",
+        "cosmetics",
+        (9, 18),
+        (1.3, 1.3),
+        overlay=True,
+    ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
     "hair-brown": _hair("brown", 25, 8, 12),
     "hair-blond": _hair("blond", 56, 6, 22),
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
 }
+# The part of `age` that changes a face's proportions.
+GROWTH = SLIDERS["age"]._replace(
+    zone="face",
+    rows=(0, 18),
+    gain=(1.1, 1.5),
+    donor=(0, 0.4),
+    fresh=(0.4, 0.4),
+    overlay=False,
+    ages=(4, 20),
+)
 # A user's own slider may mean anything, a tan included.
 OWN = Slider("", -1, 1, "Away from the examples to toward them", keeps_light=False)
 

@@ -16,6 +16,7 @@ from .latents import sample_w
 from .pretrained import Dino
 from .run import Run
 
+_WHOLE_STEP = (2.8, 2.2)  # a slider at 1, in standard deviations of each trait's score
 _OUTLINE_MEASURES = 40
 _HELD_LEVEL = (Label.SKIN, Label.BACKGROUND)
 
@@ -48,6 +49,12 @@ def train_sliders(run: Run) -> None:
     style = torch.cat(styles)
     # A regression on all the measures at once moves each with the others held level.
     sliders.hair.copy_(ridge(measures, style, 0.5)[len(TRAITS) : len(TRAITS) + 3])
+    # The scores are linear in w, so the rest must be made so too. Otherwise the step for age
+    # keeps a share of whatever goes with age, such as glasses.
+    whitened = stack.generator.whiten(w)
+    responses = whitened @ ridge(whitened, measures, 0.02)
+    slopes = ridge(responses, style, 1e-3)[: len(TRAITS)]
+    sliders.traits.copy_(slopes * w.new_tensor(_WHOLE_STEP)[:, None])
     sliders.bind_to(flow)
     run.save(sliders)
 
