@@ -123,7 +123,7 @@ class Editor:
 
     @torch.no_grad()
     def guess(self, parsed: ParsedFace) -> Portrait:
-        """A portrait that can be painted and previewed at once. A final render fits and tunes it."""
+        """A portrait that can be painted and previewed at once. A final render finishes it."""
         return parsed.with_fit(guess(self.models, parsed))
 
     def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:

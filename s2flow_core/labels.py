@@ -3,6 +3,7 @@
 from enum import IntEnum
 from functools import cache
 
+import cv2
 import numpy as np
 
 MASK_SIDE = 512
@@ -77,9 +78,9 @@ PALETTE = np.array(
 
 def among(labels: np.ndarray, part: tuple[Label, ...]) -> np.ndarray:
     """As np.isin, in a fraction of its time."""
-    return _table_of(part).take(labels)
+    return cv2.LUT(labels, _table_of(part)).view(bool).reshape(labels.shape)
 
 
 @cache
 def _table_of(part: tuple[Label, ...]) -> np.ndarray:
-    return np.isin(np.arange(LABEL_COUNT), part)
+    return np.isin(np.arange(256), part).view(np.uint8)

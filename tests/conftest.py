@@ -85,9 +85,13 @@ def state_folder(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def launch(qtbot):
+def launch(qtbot, monkeypatch):
     from driver import Driver
+    from PySide6.QtCore import QSize
+    from PySide6.QtGui import QScreen
 
+    # The offscreen platform's own screen is smaller than any real one.
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(1920, 1080))
     drivers = []
 
     def start(weights=None):

@@ -99,6 +99,7 @@ class Driver:
     def message(self):
         """The text of the error on show, which is then dismissed."""
         self.idle()
+        self.wait(lambda: any(b.isVisible() for b in self.window.findChildren(QMessageBox)))
         (box,) = (b for b in self.window.findChildren(QMessageBox) if b.isVisible())
         assert box.textFormat() == Qt.TextFormat.PlainText
         text = box.text()

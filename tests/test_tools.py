@@ -125,6 +125,18 @@ def test_correcting_changes_the_starting_mask_and_not_the_picture(ui):
     assert np.array_equal(ui.settle()[50:110, 400:600], original[50:110, 400:600])
 
 
+def test_what_cannot_be_drawn_is_offered_only_for_correcting(ui):
+    ui.label("Hat")
+    ui.stroke((256, 60))
+    assert Label.HAT not in ui.document.mask
+    ui.key("C")
+    ui.label("Hat")
+    ui.stroke((256, 100))
+    ui.key("C")
+    ui.stroke((256, 140))
+    assert (ui.document.start[100, 256], ui.document.mask[140, 256]) == (Label.HAT, Label.SKIN)
+
+
 def test_locks_the_restore_brush_and_strength(ui):
     original, sliders = ui.document.portrait.crop, ui.window.style_panel.sliders
     nose = np.kron(ui.document.mask == Label.NOSE, np.ones((2, 2), bool))
@@ -133,7 +145,7 @@ def test_locks_the_restore_brush_and_strength(ui):
     def change():
         return np.abs(ui.settle().astype(int) - original)
 
-    ui.enter(sliders["age"], 1)
+    ui.enter(sliders["age"], 30)
     full = change()
     assert full[nose].any() and full[cheek].any()
     ui.key("K")

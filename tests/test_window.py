@@ -127,14 +127,15 @@ def test_faces_placed_by_hand_are_edited_together(launch, editor, portrait, tmp_
     ui.key("F")
     ui.stroke((124, 120))
     assert ui.document.edit.style == {"hair-red": 1}
-    ui.label("Clothes")
-    ui.stroke((256, 100))
+    ui.label("Brows")
+    ui.stroke((200, 185))
+    painted = (ui.document.mask != ui.document.start).sum()
     ui.key("P")  # framing it again keeps its edit
     for spot in ((102, 101), (149, 104), (124, 147)):
         ui.stroke(spot)
     ui.idle()
     assert len(ui.document.project.faces) == 2
-    assert Label.CLOTHES in ui.document.mask[90:130, 240:270]
+    assert 0 < 0.5 * painted < (ui.document.mask != ui.document.start).sum() < 2 * painted
 
     ui.window.files.export_to(tmp_path / "out.png")
     ui.idle()

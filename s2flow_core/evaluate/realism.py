@@ -35,7 +35,7 @@ def measure_likeness(editor: Editor, panel: Panel, portraits: Sequence[Portrait]
             generator = tuned(models.generator, portrait.fit.tuning if use_tuning else None)
             drawn = models.synthesis(models.tensor(portrait.fit.latent), generator).full
             identities.append(panel.similarity(portrait.crop, drawn))
-            psnrs.append(cv2.PSNR(*(resized(x, MASK_SIDE) for x in (portrait.crop, drawn))))
+            psnrs.append(cv2.PSNR(resized(portrait.crop, MASK_SIDE), resized(drawn, MASK_SIDE)))
         row: Row = {"generator": name, "faces": len(portraits)}
         rows.append(row | {"identity": fmean(identities), "PSNR": fmean(psnrs)})
     return rows

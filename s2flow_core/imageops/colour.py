@@ -45,4 +45,4 @@ def gradient_map(light: np.ndarray, tones: np.ndarray, values: np.ndarray) -> np
     """For each brightness, what `values` has beside the tone of that brightness."""
     levels = np.linspace(0, 1, 256)
     table = np.stack([np.interp(levels, tones @ _LUMA, x) for x in values.T], axis=-1)
-    return cv2.LUT(as_rgb(cv2.convertScaleAbs(light.clip(0), alpha=255)), np.float32(table[None]))
+    return cv2.LUT(as_rgb(cv2.convertScaleAbs(light.clip(0), alpha=255)), table[None].astype("f4"))

@@ -21,8 +21,7 @@ def warped(picture: np.ndarray, motion: np.ndarray, sampling: int = cv2.INTER_CU
 def optical_flow(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     first, second = (cv2.convertScaleAbs(luminance(x), alpha=255) for x in (target, source))
     tracker = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    tracker.setFinestScale(0)
-    tracker.setPatchStride(4)
+    tracker.setPatchStride(2)
     return tracker.calc(first, second, np.zeros((*first.shape, 2), np.float32)) / len(first)
 
 

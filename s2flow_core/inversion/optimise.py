@@ -47,7 +47,7 @@ def optimise_latent(
     rate: float,
     stiffness: float,
 ) -> Descent:
-    """It moves all rows together and each shape row apart; `stiffness` holds them near the start."""
+    """Moves all rows together and each shape row apart. `stiffness` holds them near the start."""
     own_row = torch.arange(ROWS, device=latent.device).clamp(max=SHAPE_ROWS) + 1
     shift = latent.new_zeros(1, SHAPE_ROWS + 2, LATENT_SIZE)
 

@@ -31,7 +31,7 @@ TABLE = (
     Part("hat", (Label.HAT,), WORN_REACH, 1.3, margin=8, worn=True),
     Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
     Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),
-    Part("eyes", EYES, warp_reach=8, warp_stretch=1.7, margin=6),
+    Part("eyes", EYES, warp_reach=8, warp_stretch=1.7, margin=16, reach=34),
     Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=2, reach=130, pulls=BARE),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
     Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),

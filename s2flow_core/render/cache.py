@@ -1,5 +1,6 @@
 """Keeps each portrait's subject, so that undo, export and other faces repeat no slow work."""
 
+import weakref
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -35,6 +36,7 @@ class RenderCache:
     def __init__(self, models: ModelSet) -> None:
         self._models = models
         self._known: WeakKeyDictionary[Portrait, _Known] = WeakKeyDictionary()
+        self._at_hand: Callable[[], Subject | None] = lambda: None
 
     @torch.no_grad()
     def get(
@@ -50,11 +52,11 @@ class RenderCache:
         known = self._about(portrait)
         if final and known.last_final and known.last_final[0] is edit:
             return known.last_final[1]
-        for other in self._known.values():  # only the face at hand keeps its stages
-            for subject in (other.subject, other.corrected) if other is not known else ():
-                subject and subject.results.clear()
-        subject, plan = _as_corrected(known, edit), plan_of(portrait, edit)
-        rendering = render(subject, plan, final, progress, on_draft)
+        subject = _as_corrected(known, edit)
+        if (last := self._at_hand()) and last is not subject:
+            last.results.clear()  # only one face keeps its stages
+        self._at_hand = weakref.ref(subject)
+        rendering = render(subject, plan_of(portrait, edit), final, progress, on_draft)
         if final:
             known.last_final = edit, rendering
         return rendering

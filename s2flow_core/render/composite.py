@@ -22,7 +22,7 @@ from .texture import Finish, Texture, slope_of
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
-_LINES, _GREY = 0.6, 0.14
+_LINES, _GREY = 0.75, 0.12
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -39,6 +39,9 @@ def composite(
     side, alpha = len(photo), regions.alpha
     roi = ROI(box_around(alpha + regions.moving > 0, _MARGIN).squared(FIELD_SIDE), side)
     real, old, small = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
+    if regions.lined.any():  # these are pictures of a lookalike, whose features lie a little apart
+        onto_photo = blur(optical_flow(old, real), 5)
+        before, after, old, small = (warped(x, onto_photo) for x in (before, after, old, small))
     motion = _motion(old, small, regions)
     old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), small)
     motion = motion[roi.box.slices] * roi.zoom
@@ -97,9 +100,9 @@ def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) ->
     lines -= roi.blur(lines, 10)
     # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
     light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
-    greyed = mix(photo + FLARE, as_rgb(light), 0.8 / _GREY * lift)
+    greyed = mix(photo + FLARE, as_rgb(light), 0.65 / _GREY * lift)
     greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE
-    return mix(greyed - photo, change + scaled(photo, _LINES * lines), bare)
+    return mix(greyed - photo, 0.7 * change + scaled(photo, _LINES * lines), bare)
 
 
 def _finish(

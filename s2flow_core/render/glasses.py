@@ -1,10 +1,10 @@
-"""New glasses. The generator's are soft and half clear, so they are cut out and laid on the photo."""
+"""New glasses. The generator's are soft and half clear, so they are cut out for the photo."""
 
 import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, luminance
 from ..imageops.filters import blur, mix, scaled, smoothstep
-from ..imageops.morphology import close, dilate, erode
+from ..imageops.morphology import close, connected_to, dilate, erode
 from ..labels import EYES, Label, among
 from .lighting import Lighting
 from .roi import ROI
@@ -20,10 +20,13 @@ def cut_out(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The change to the photo, and how much of each pixel is still the photo's."""
     glasses, eyes = lighting.drawn == Label.GLASSES, among(lighting.painted, EYES)
-    lenses = erode(close(glasses | eyes, 8), 16) & dilate(eyes, 50)  # none, in sunglasses
+    # Sunglasses hide the eyes, and so have no clear part.
+    lenses = erode(close(glasses | eyes, 8), 16) & dilate(eyes, 50) | dilate(eyes, 12)
     ground = roi.blur(luminance(old), 8) + FLARE
     opaque = 1 - smoothstep(roi.blur(luminance(new) + FLARE, 1) / ground, 0.62, 0.76)
     opaque = close(opaque, 2 * roi.zoom) * roi.cut(blur(dilate(glasses, 4) & ~lenses, 1.5))
+    solid = erode(opaque > 0.5, 2 * roi.zoom)
+    opaque *= dilate(connected_to(opaque > 0.3, solid), 2 * roi.zoom)  # no specks
     shade = 0.5 * roi.blur(np.minimum(luminance(new - old), 0), 5) / ground
     upward = np.gradient(roi.blur(opaque, 1.4), axis=0) * roi.side / 512
     gloss = 0.3 * ground * smoothstep(upward, 0.08, 0.24) * erode(opaque, 0.8 * roi.zoom)

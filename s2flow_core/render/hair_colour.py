@@ -33,8 +33,8 @@ def recoloured(
     change = _change_of(subject, mean_lab(hair.pixels, core), colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    pictures = (x.picture(state.final) for x in (state.synthesis, _dyed(subject, state, change)))
-    layer = recolour(hair, *pictures, change, subject.texture if state.final else None)
+    old, new = (x.picture(state.final) for x in (state.synthesis, _dyed(subject, state, change)))
+    layer = recolour(hair, old, new, change, subject.texture if state.final else None)
     return state.rendering.under(subject, layer)
 
 

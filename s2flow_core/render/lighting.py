@@ -22,9 +22,12 @@ class Match(NamedTuple):
     wanted: np.ndarray
 
     def applied(self, picture: np.ndarray) -> np.ndarray:
-        light, grey = luminance(picture), luminance(self.tones[None]).T
-        gain = gradient_map(light, self.tones, (self.wanted + FLARE) / (grey + FLARE))
-        return gain * as_rgb(light + FLARE) - FLARE
+        light = luminance(picture)
+        if self.wanted is self.tones:  # then it is the hue that goes with each brightness
+            hues = (self.tones + FLARE) / (luminance(self.tones[None]).T + FLARE)
+            return gradient_map(light, self.tones, hues) * as_rgb(light + FLARE) - FLARE
+        gains = (self.wanted + FLARE) / (self.tones.clip(0) + FLARE)
+        return gradient_map(light, self.tones, gains) * (picture + FLARE) - FLARE
 
 
 class Lighting(NamedTuple):
@@ -112,8 +115,10 @@ def _as_dark_as_the_lashes(
     lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
 ) -> Pair:
     """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
-    darkest = np.linspace(1, -0.6, len(tones), dtype=np.float32).clip(0)[:, None]
-    return tones, tones + darkest * np.minimum(tones_of(photo[core]) - tones, 0)
+    lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
+    depth = min(1, (lashes + FLARE) / (tones[1].mean() + FLARE))
+    gain = np.interp(np.arange(len(tones)), (1, 6), (depth, 1)).astype(np.float32)[:, None]
+    return tones, (tones + FLARE) * gain - FLARE
 
 
 def _as_bright_as_the_light(

@@ -24,9 +24,9 @@ def warp_to(face: Face, shown: np.ndarray, wanted: np.ndarray, share: float) -> 
     if not (wrong := resized((shown != wanted).astype(np.float32), FIELD_SIDE) > 0).any():
         return None
     near = feather(wrong, 16, 48)
-    shapes = (
+    source, target = (
         cv2.merge([among(labels, part).astype(np.float32) for part in _CHANNELS])
         for labels in (shown, wanted)
     )
-    motion = register(*shapes, box_around(near > 0, 0))
+    motion = register(source, target, box_around(near > 0, 0))
     return Layer(face, near > 0, motion=scaled(motion, share * near))

@@ -14,7 +14,7 @@ from .reshape import as_another, outlined, reshaped
 from .restyle import restyled
 from .state import Rendering, unedited
 from .subject import Subject
-from .synthesis import splice_of
+from .synthesis import Splice, splice_of
 
 
 def render(
@@ -26,15 +26,17 @@ def render(
 ) -> Rendering:
     """`on_draft` gets a preview once the strokes are refined."""
     progress("Rendering", 0)
-    state, strength, splices = unedited(subject, final), plan.strength, ()
+    state, strength = unedited(subject, final), plan.strength
+    splices: tuple[Splice, ...] = ()
     if plan.look:
         latent = borrowed(subject, plan.look, plan.painted, final, progress=progress)
         state = as_another(subject, state, latent, strength)
     elif plan.strokes:
-        if final:
-            donors = [refined(subject, stroke, progress=progress) for stroke in plan.strokes]
-        else:  # a preview waits for no refining, but takes what there is
-            donors = [subject.results[refined].get((stroke,)) for stroke in plan.strokes]
+        # A preview waits for no refining, but takes what there is.
+        donors = [
+            refined(subject, x, progress=progress) if final else subject.results[refined].get((x,))
+            for x in plan.strokes
+        ]
         if on_draft and final:
             on_draft(render(subject, plan, False, progress).crop)
         splices = tuple(splice_of(subject, *x) for x in zip(plan.strokes, donors, strict=True))

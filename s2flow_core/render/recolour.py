@@ -66,17 +66,24 @@ def _on_target(
     lightness, *chroma = cv2.split(lab)
     shine = np.maximum(lightness - np.maximum(was[..., 0], 72), 0)
     lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
-    # The generator lifts shadows more than bleach does, which leaves hair with no depth.
-    depth = 0.4 * min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share
-    lightness += depth * np.minimum(blur(lightness, 1.5) - float(got[0]), 0)
+    # The generator leaves bleached hair flat in one photo, and with black holes in the next.
+    broad = blur(lightness, 2) - float(got[0])
+    spread = float(cv2.meanStdDev(broad, mask=under)[1][0, 0]) + 1
+    limit = 0.85 * wanted[0]
+    evened = limit * np.tanh(broad * (min(1.6, 0.33 * wanted[0] / spread) / limit))
+    lightness += min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (evened - broad)
     room = lightness * (100 - lightness)  # neither black nor white moves
     lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
     # Hair has less colour in its shine and its shadows, and those are redder.
     shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
-    greyness = 1 - min(1.0, float(np.hypot(*wanted[1:])) / 20)  # any stray hue shows in grey
+    # Any stray hue shows in grey.
+    greyness = max(0.0, 1 - float(np.hypot(*wanted[1:])) / 20) * min(1, wanted[0] / 40) ** 2
     even = (0.5 + 0.4 * greyness) * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE)
-    even, edge = even * (share + greyness * (hair.matte - share)), smoothstep(hair.matte, 0, 0.6)
+    even, edge = (
+        even * (share + greyness * (hair.matte - share)),
+        smoothstep(hair.matte, 0, 0.6) * smoothstep(shade, 0, 0.65),
+    )
     for index, (x, falloff) in enumerate(zip(chroma, (0.4, 0.65), strict=True), start=1):
         vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
         vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)

@@ -53,7 +53,10 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     strays = feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2)
     # New hair grows out of the old, so it is blended well into it.
     roots = feather(repainted & (painted == Label.HAIR), 16, 56) * blur(start == Label.HAIR, 3)
-    fresh = np.maximum.reduce([fresh, strays, roots])
+    # Hair that has gone takes its shadow with it.
+    bared = erode((start == Label.HAIR) & (painted == Label.SKIN), 2)
+    shadow = feather(bared, 20, 50) * blur(painted == Label.SKIN, 2)
+    fresh = np.maximum.reduce([fresh, strays, roots, shadow])
     # The donor's own surroundings would show as a halo.
     behind = among(start, SURROUNDINGS) & among(donor, SURROUNDINGS) & ~repainted
     halo = blur(erode(behind, 4), 3) * (1 - strays)
@@ -74,18 +77,16 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
         spared = erode(among(labels, (Label.NOSE, Label.GLASSES, *LIPS_AND_MOUTH)), 2)
         alpha = jaw * (1 - feather(spared, 0, 6))
         return Regions(alpha, alpha, whiskers=alpha)
+    irises_and_teeth = erode(among(labels, (*EYES, Label.MOUTH)), 2)
     if zone == "cosmetics":
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
         alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
-        return Regions(
-            alpha
-            * _inside(among(labels, FACE))
-            * (1 - blur(erode(among(labels, (*EYES, Label.MOUTH)), 2), 1))
-        )
+        alpha *= _inside(among(labels, FACE)) * (1 - blur(irises_and_teeth, 1))
+        return Regions(alpha, 0.3 * alpha)
     # Irises, teeth, rims, ears and the outline only move: drawn again, they would lose by it.
     skin, glasses = among(labels, (*FACE, Label.NECK)), labels == Label.GLASSES
     rims = glasses & ~erode(glasses | among(labels, EYES), 10)
-    own = feather(erode(among(labels, (*EYES, Label.MOUTH)), 2) | rims, 0, 5)
+    own = feather(irises_and_teeth | rims, 0, 5)
     still = feather(glasses, 4, 40)
     if zone == "skin":
         lips = erode(among(labels, LIPS_AND_MOUTH), 2)

@@ -17,7 +17,7 @@ from .plan import Restyle
 from .regions import NOWHERE, Regions, zone_regions
 from .state import State, composited
 from .subject import Subject, stage
-from .synthesis import Scene, features_of, weight_for
+from .synthesis import Scene, synthesis_of, weight_for
 
 _SLIGHT = 0.01  # the mean size of a step that barely shows
 _OFF_THE_FACE = (*SURROUNDINGS, *WORN)
@@ -25,47 +25,60 @@ _OFF_THE_FACE = (*SURROUNDINGS, *WORN)
 
 @stage(6)
 def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
-    slider, size = restyle.slider, abs(restyle.value)
     if not (step := _step_of(subject, restyle)).any():
         return state
-    rising, eased = restyle.value > 0, min(1, 1.5 * size)
-    zone, overlay = zone_regions(slider.zone, state.labels), slider.overlay and rising
-    donor = eased * slider.donor[rising] * zone.alpha
-    scene = state.scene._replace(
-        step=state.scene.step + step, donor=np.maximum(state.scene.donor, donor)
+    slider, rising = restyle.slider, restyle.value > 0
+    zone, scene = (
+        zone_regions(slider.zone, state.labels),
+        state.scene._replace(step=state.scene.step + step),
     )
-    after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
     # A beard that comes, goes or greys is no change of light.
     beard = zone.whiskers * (1 if slider.zone == "beard" else _darkness(state, zone.whiskers))
-    if overlay:  # a tuned generator has learned that there are no wrinkles, and draws blotches
-        old, new = _untuned(subject, state.scene), _untuned(subject, scene)
-        strange = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
-        strange &= state.labels != Label.GLASSES
-        still = np.maximum(smoothstep(blur(beard, 10), 0, 0.4), feather(strange, 0, 24))
-        regions = Regions(zone.alpha, moving=zone.moving * (1 - still), lined=zone.fresh)
-    else:  # a direction may bring glasses or a cap with it, which no slider should
-        old, new = state.synthesis, after
-        strange = among(new.labels, (*WORN, Label.CLOTHES)) & (new.labels != old.labels)
-        whiskers = zone.whiskers * (slider.bristles and rising)
-        regions = zone._replace(fresh=eased * slider.fresh[rising] * zone.fresh, whiskers=whiskers)
-        strange &= (new.labels != Label.HAIR) | (whiskers < 0.5)
-    regions = regions._replace(alpha=regions.alpha * (1 - np.minimum(1, 2 * blur(strange, 5))))
     lighting = Lighting(state.labels, state.labels, state.labels, 1 - beard, slider.keeps_light)
     share = float(step.abs().mean()) / _SLIGHT
-    state = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
-    return replace(state, synthesis=after, scene=scene, unblended=unblended)
+    if slider.overlay and rising:
+        return _overlaid(subject, state, scene, zone, lighting, share)
+
+    eased = min(1, 1.5 * abs(restyle.value))
+    donor = eased * slider.donor[rising] * zone.alpha
+    scene = scene._replace(donor=np.maximum(scene.donor, donor))
+    after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
+    whiskers = zone.whiskers * (slider.bristles and rising)
+    # A direction may bring glasses or a cap with it, which no slider should.
+    put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
+    put_on &= (after.labels != Label.HAIR) | (whiskers < 0.5)
+    fresh = eased * slider.fresh[rising] * zone.fresh
+    regions = zone._replace(alpha=zone.alpha * _clear_of(put_on), fresh=fresh, whiskers=whiskers)
+    state = composited(subject, state, after, regions, lighting, share)
+    return replace(state, scene=scene, unblended=unblended)
 
 
-def _untuned(subject: Subject, scene: Scene) -> Synthesis:
-    scene = scene._replace(generator=subject.models.generator, donor=NOWHERE)
-    return Synthesis(subject.models.stack, features_of(subject, scene), scene.latent + scene.step)
+def _overlaid(
+    subject: Subject, state: State, scene: Scene, zone: Regions, lighting: Lighting, share: float
+) -> State:
+    """A tuned generator has learned that the face has no wrinkles, and draws blotches for them."""
+    old, new = (
+        synthesis_of(subject, each._replace(generator=subject.models.generator, donor=NOWHERE))
+        for each in (state.scene, scene)
+    )
+    off_the_face = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
+    off_the_face &= state.labels != Label.GLASSES
+    beard = smoothstep(blur(1 - lighting.steady, 10), 0, 0.4)
+    moving = zone.moving * (1 - np.maximum(beard, feather(off_the_face, 0, 24)))
+    regions = Regions(zone.alpha * _clear_of(off_the_face), moving=moving, lined=zone.fresh)
+    lined = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
+    return replace(state, rendering=lined.rendering)
+
+
+def _clear_of(region: np.ndarray) -> np.ndarray:
+    return 1 - np.minimum(1, 2 * blur(region, 5))
 
 
 def moved_to(
     subject: Subject, state: State, scene: Scene, region: np.ndarray
 ) -> tuple[Synthesis, Tensor]:
     """The picture so far with the scene's change inside a region, and that scene's features."""
-    features, so_far = features_of(subject, scene), state.synthesis
+    features, so_far = synthesis_of(subject, scene).features, state.synthesis
     change = weight_for(features, region) * (features - state.unblended)
     latent = scene.latent + scene.step
     return replace(so_far, features=so_far.features + change, latent=latent), features

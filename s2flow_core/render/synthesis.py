@@ -1,6 +1,6 @@
 """Drawing an edit: the generators' features, blended by region."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..imageops.filters import resized
 from ..labels import MASK_SIDE
-from ..models.synthesis import mask_of
+from ..models.synthesis import Synthesis, mask_of
 from ..nets.latent import Generator
 from .latent import flowed, pulled
 from .plan import Stroke
@@ -47,29 +47,36 @@ class Scene(NamedTuple):
 def splice_of(subject: Subject, stroke: Stroke, donor: Tensor | None) -> Splice:
     """Without a refined donor, the flow's latent stands in."""
     donor = flowed(subject, stroke) if donor is None else donor
-    labels = mask_of(subject.models.sketch(donor).logits, MASK_SIDE)
+    labels = mask_of(drawn(subject, subject.models.generator, donor).sketch.logits, MASK_SIDE)
     regions = stroke_regions(stroke, subject.mask, labels)
     return Splice(stroke, pulled(subject, stroke), donor, labels, regions)
 
 
-def features_of(subject: Subject, scene: Scene) -> Tensor:
-    features = _drawn(subject, scene.generator, scene.latent + scene.step)
+def synthesis_of(subject: Subject, scene: Scene) -> Synthesis:
+    latent = scene.latent + scene.step
+    plain = drawn(subject, scene.generator, latent)
+    features = plain.features
     if scene.donor.any():
-        untuned = _drawn(subject, subject.models.generator, scene.latent + scene.step)
-        features = blended(features, untuned, scene.donor)
+        untuned = drawn(subject, subject.models.generator, latent)
+        features = blended(features, untuned.features, scene.donor)
     for splice in scene.splices:
         features = spliced(subject, scene, features, splice)
-    return features
+    return plain if features is plain.features else replace(plain, features=features)
 
 
 def spliced(subject: Subject, scene: Scene, features: Tensor, splice: Splice) -> Tensor:
-    own = _drawn(subject, scene.generator, splice.latent + scene.step)
-    donor = _drawn(subject, subject.models.generator, splice.donor + scene.step)
+    own = drawn(subject, scene.generator, splice.latent + scene.step).features
+    donor = drawn(subject, subject.models.generator, splice.donor + scene.step).features
     return blended(blended(features, own, splice.regions.alpha), donor, splice.regions.donor)
 
 
-def _drawn(subject: Subject, generator: Generator, latent: Tensor) -> Tensor:
-    return generator.features(latent, subject.models.stack.dtype)
+def drawn(subject: Subject, generator: Generator, latent: Tensor) -> Synthesis:
+    return _drawn(subject, generator, latent.cpu().numpy().tobytes(), latent=latent)
+
+
+@stage(6)
+def _drawn(subject: Subject, generator: Generator, key: bytes, *, latent: Tensor) -> Synthesis:
+    return subject.models.synthesis(latent, generator)
 
 
 def blended(features: Tensor, others: Tensor, share: np.ndarray) -> Tensor:

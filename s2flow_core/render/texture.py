@@ -62,8 +62,7 @@ class Finish(NamedTuple):
         """`pixels` are the box of a picture that has `scale` pixels to each of the photo's."""
         zoom, light = self.texture.zoom * scale, luminance(pixels).astype(np.float32)
         tile = resized(self.texture.pores, max(1, round(scale * len(self.texture.pores))))
-        y, x = np.indices(light.shape, np.int32, sparse=True)
-        y, x = y + box.top, x + box.left
+        y, x = np.arange(box.top, box.bottom)[:, None], np.arange(box.left, box.right)[None]
         grain = tile[y[:, 0] % len(tile)][:, x[0] % len(tile)]
         relief = frame.place(self.pores, box) * grain
         if self.strands.any():

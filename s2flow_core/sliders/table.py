@@ -82,7 +82,7 @@ SLIDERS = {
         "examples",
         "cosmetics",
         (9, 18),
-        (1.3, 1.3),
+        (1.3, 1.1),
         overlay=True,
     ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
