@@ -25,8 +25,13 @@ def resize(x: Tensor, side: int) -> Tensor:
     if x.shape[-1] == side:
         return x
     if x.shape[-1] % side == 0:
-        return F.avg_pool2d(x, x.shape[-1] // side)
+        return _pooled(x, x.shape[-1] // side)
     return F.interpolate(x, (side, side), mode="bilinear")
+
+
+def _pooled(x: Tensor, size: int) -> Tensor:
+    """MPS gets this gradient wrong for channels-last input (pytorch/pytorch#175190)."""
+    return F.avg_pool2d(x.contiguous() if x.is_mps else x, size)
 
 
 def resize_labels(masks: Tensor, side: int) -> Tensor:
@@ -82,6 +87,6 @@ def feature_distance(ours: list[Tensor], theirs: list[Tensor]) -> Tensor:
     distances = []
     for a, b in zip(ours, theirs, strict=True):
         difference = a - b
-        by_patch = F.avg_pool2d(difference, max(1, a.shape[-1] // 12)).abs().mean()
+        by_patch = _pooled(difference, max(1, a.shape[-1] // 12)).abs().mean()
         distances.append((0.5 * difference.abs().mean() + by_patch).float() / b.mean())
     return torch.stack(distances).mean()

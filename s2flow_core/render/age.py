@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..sliders.table import GROWTH, SLIDERS
+from ..sliders.table import CHILDHOOD, GROWTH, SLIDERS
 from .plan import Restyle
 from .restyle import restyled
 from .state import State, unedited
@@ -21,7 +21,7 @@ def aged(subject: Subject, state: State, value: float) -> State:
 
 
 def _along_the_path(subject: Subject, state: State, value: float) -> State:
-    for slider in (GROWTH, _AGE) if value > 0 else (_AGE, GROWTH):
+    for slider in (GROWTH, _AGE) if value > 0 else (_AGE, CHILDHOOD):
         state = restyled(subject, state, Restyle("age", slider, value))
     return state
 

@@ -80,16 +80,13 @@ def _on_target(
     # Any stray hue shows in grey.
     greyness = max(0.0, 1 - float(np.hypot(*wanted[1:])) / 20) * min(1, wanted[0] / 40) ** 2
     even = (0.5 + 0.4 * greyness) * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE)
-    even, edge = (
-        even * (share + greyness * (hair.matte - share)),
-        smoothstep(hair.matte, 0, 0.6) * smoothstep(shade, 0, 0.65),
-    )
+    even *= share + greyness * (hair.matte - share)
+    edge = smoothstep(hair.matte, 0, 0.6) * smoothstep(shade, 0, 0.65)
     for index, (x, falloff) in enumerate(zip(chroma, (0.4, 0.65), strict=True), start=1):
         vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
         vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)
-        x += hair.matte * (1 - even) * float(wanted[index] - got[index]) * shade**falloff + even * (
-            vivid - x
-        )
+        missed = float(wanted[index] - got[index]) * shade**falloff
+        x += hair.matte * (1 - even) * missed + even * (vivid - x)
         x += (1 - edge) * (was[..., index] - x)
     lab = cv2.merge([lightness, *(cv2.split(was)[1:] if hair.grey else chroma)])
     return photo + from_lab(lab) - from_lab(was)

@@ -43,7 +43,7 @@ SLIDERS = {
         "ages",
         "skin",
         rows=(3, 18),
-        gain=(1.9, 0.9),
+        gain=(2.4, 0.9),
         fresh=(0.45, 0),
         overlay=True,
         ages=(20, 100),
@@ -91,16 +91,18 @@ SLIDERS = {
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
 }
-# The part of `age` that changes a face's proportions.
+# `age` below 20. Growing up changes a face's proportions. Going back keeps the head's outline,
+# since the photo does not show what a smaller one would uncover.
 GROWTH = SLIDERS["age"]._replace(
     zone="face",
     rows=(0, 18),
-    gain=(1.1, 1.5),
+    gain=(0, 1.5),
     donor=(0, 0.4),
-    fresh=(0.4, 0.4),
+    fresh=(0, 0.4),
     overlay=False,
-    ages=(4, 20),
+    ages=(2, 20),
 )
+CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 20))
 # A user's own slider may mean anything, a tan included.
 OWN = Slider("", -1, 1, "Away from the examples to toward them", keeps_light=False)
 
