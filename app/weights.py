@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from s2flow_core import ModelError
 from s2flow_core.models.outside import OUTSIDE, STYLEGAN2, Outside, State, checked_folder
 from s2flow_core.models.stylegan2_files import stylegan2_source
-from s2flow_core.models.trained import TRAINED_FILES, own_or_shipped, trained_folder
+from s2flow_core.models.trained import SHARED_FILES, TRAINED_FILES, own_or_shipped, trained_folder
 from s2flow_core.terminal import progress_bar
 
 
@@ -55,7 +55,7 @@ def run_weights(options: Namespace) -> int:
 
 def rows_for(folder: Path | None) -> list[Row]:
     rows = [_trained(trained_folder(folder) / file) for file in TRAINED_FILES]
-    rows.append(_trained(own_or_shipped(folder, "steps.safetensors")))
+    rows += [_trained(own_or_shipped(folder, name)) for name in SHARED_FILES]
     for model in OUTSIDE.values():
         state, path = _in_use(model, folder).check(folder)
         rows.append(Row(model.name, state, model.size, model.terms, path))

@@ -1,5 +1,6 @@
 import json
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -7,11 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from s2flow_core import Edit
 from s2flow_core.evaluate.__main__ import main
 from s2flow_core.evaluate.inception import Inception
 from s2flow_core.evaluate.metrics import accuracy, confusion_of, frechet, mean_iou
 from s2flow_core.evaluate.recognisers import ArcFace
 from s2flow_core.evaluate.speed.on_gpu import time_on_gpu
+from s2flow_core.evaluate.strokes import STROKES
+from s2flow_core.imageops.filters import resized
 from s2flow_core.models.trained import SHIPPED
 
 
@@ -32,6 +36,29 @@ def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, 
     assert any(row["group"].startswith("skin") for row in tables["Real photos, by group"])
     assert "ArcFace IR-SE50" in capsys.readouterr().out
     assert Image.open(tmp_path / "smile-benchmark-smile.jpg").size == (5 * 256, 256)
+
+
+def test_the_realism_benchmark_measures_photos_and_frames(editor, generated, tmp_path):
+    smiling = editor.render(
+        generated, Edit(STROKES["smile"](generated.mask, np.random.default_rng(0)))
+    )
+    clip = cv2.VideoWriter(
+        str(tmp_path / "clip.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 5, (512, 512)
+    )
+    for crop in (generated.crop, smiling):
+        clip.write(resized(crop, 512)[..., ::-1].copy())
+    clip.release()
+    for seed in (0, 9):
+        Image.fromarray(resized(editor.sample(seed).crop, 512)).save(tmp_path / f"{seed}.png")
+    arguments = ["--photos", tmp_path, "--clips", tmp_path, "--out", tmp_path / "out"]
+    assert main(["realism", *map(str, arguments)]) == 0
+    tables = json.loads((tmp_path / "out" / "realism.json").read_text())
+    assert [row["faces"] for row in tables["Likeness"]] == [2, 2]
+    assert all(row["ΔE"] < 6 for row in tables["Hair"])
+    gained = [row["years gained"] for row in tables["Years"]]
+    assert gained == sorted(gained) and gained[-1] > 15
+    (mouths,) = tables["True frames"]
+    assert mouths["pairs"] == 2 and mouths["distance left"] < 0.8
 
 
 def test_overlap_and_accuracy():

@@ -21,6 +21,7 @@ from s2flow_core.masks.shaping import Push, without
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo
 from s2flow_core.render.lighting import Lighting
+from s2flow_core.render.matching import matches
 from s2flow_core.render.plan import plan_of
 from s2flow_core.render.texture import Texture
 
@@ -65,7 +66,7 @@ def test_new_hair_on_a_bald_head_has_the_colour_of_the_brows():
     drawn, after = start.copy(), photo.copy()
     drawn[:60], after[:60] = Label.HAIR, (0.7, 0.6, 0.3)
     fresh = np.float32(drawn == Label.HAIR)
-    (match,) = Lighting(start, drawn, drawn, 1 - fresh).matches(photo, after, fresh)
+    (match,) = matches(Lighting(start, drawn, drawn, 1 - fresh), photo, after, fresh)
     assert np.allclose(match.applied(after)[30, 128], (0.3, 0.15, 0.1), atol=0.03)
 
 

@@ -83,6 +83,32 @@ def test_every_stage_that_needs_data_learns_from_it(editor, tmp_path):
     assert "validation" in (out / "work" / "parser.log").read_text()
 
 
+def test_the_age_stage_learns_from_faces_named_by_their_ages(tmp_path, capsys):
+    (data := tmp_path / "ages").mkdir()
+    for years in range(40):
+        pixels = np.random.default_rng(years).integers(0, 256, (32, 32, 3), np.uint8)
+        Image.fromarray(pixels).save(data / f"{years}_0_0_face.png")
+    command = ["age", "--preset", "smoke", "--ages", str(data), "--out", str(tmp_path / "run")]
+    assert main(command) == 0
+    for name in ("ageestimator", "ageappraiser"):
+        made, shipped = (at / f"{name}.safetensors" for at in (tmp_path / "run", SHIPPED))
+        assert made.read_bytes() != shipped.read_bytes()
+    for path in data.iterdir():
+        path.rename(path.with_name(f"face-{path.name}"))
+    assert main([*command, "--restart"]) == 1
+    assert "must start with an age" in capsys.readouterr().err
+
+
+def test_a_run_from_before_the_age_stage_resumes(tmp_path):
+    run = Run(tmp_path, PRESETS["smoke"], Team(torch.device("cpu")))
+    run.record("flow")
+    settings = json.loads((path := tmp_path / "work" / "flow.json").read_text())
+    del settings["preset"]["age"], settings["ages"]
+    path.write_text(json.dumps(settings))
+    run.record("flow")
+    assert "age" in json.loads(path.read_text())["preset"]
+
+
 def test_the_shipped_weights_cannot_be_trained_over(capsys):
     assert main(["--preset", "smoke", "--out", str(SHIPPED)]) == 1
     assert "shipped weights" in capsys.readouterr().err

@@ -6,6 +6,8 @@ SHIPPED = Path(__file__).resolve().parents[2] / "weights"
 TRAINED_FILES = tuple(
     f"{name}.safetensors" for name in ("parser", "readout", "encoder", "flow", "sliders")
 )
+# These work with any set.
+SHARED_FILES = tuple(f"{name}.safetensors" for name in ("steps", "directions", "ageestimator"))
 
 
 def file_of(network: type) -> str:

@@ -16,13 +16,15 @@ from ..labels import BARE, MASK_SIDE, Label, among
 from .glasses import are_put_on, cut_out
 from .layer import Layer
 from .lighting import Lighting
+from .matching import matches
 from .regions import Regions
 from .roi import ROI
 from .texture import Finish, Texture, slope_of
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
-_LINES, _GREY = 0.75, 0.12
+_LINES = 0.75  # how much wrinkles are deepened
+_GREY = 0.12  # the most that a beard is lightened
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -60,7 +62,7 @@ def composite(
     old = as_photographed(moved(roi.cut(before)), old_gain)
     new = as_photographed(roi.cut(after), new_gain)
     lit = (small + FLARE) * new_gain - FLARE
-    for match in lighting.matches(real, lit, regions.fresh):
+    for match in matches(lighting, real, lit, regions.fresh):
         new = mix(new, match.applied(new), roi.cut(match.weight))
     if backdrop := lighting.backdrop(real):
         new = mix(new, *map(roi.cut, backdrop))

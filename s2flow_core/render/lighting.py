@@ -1,33 +1,15 @@
 """Keeping the photo's own light and colours in what the generator draws."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
-from ..imageops.filters import blur, inpaint, mix, normalised_blur, smoothstep
-from ..imageops.morphology import dilate, distance_to, erode
-from ..labels import BARE, BROWS, EYES, LIPS, SURROUNDINGS, Label, among
+from ..imageops.colour import FLARE
+from ..imageops.filters import blur, inpaint, mix, normalised_blur
+from ..imageops.morphology import dilate, erode
+from ..labels import BARE, SURROUNDINGS, Label, among
 
 _LIGHT = 11  # shading broader than this radius is the photo's light, and not the face's form
-_LEAST = 20  # pixels to take a colour from
-
-
-class Match(NamedTuple):
-    """Where the weight says, pixels of these tones take the wanted ones."""
-
-    weight: np.ndarray
-    tones: np.ndarray
-    wanted: np.ndarray
-
-    def applied(self, picture: np.ndarray) -> np.ndarray:
-        light = luminance(picture)
-        if self.wanted is self.tones:  # then it is the hue that goes with each brightness
-            hues = (self.tones + FLARE) / (luminance(self.tones[None]).T + FLARE)
-            return gradient_map(light, self.tones, hues) * as_rgb(light + FLARE) - FLARE
-        gains = (self.wanted + FLARE) / (self.tones.clip(0) + FLARE)
-        return gradient_map(light, self.tones, gains) * (picture + FLARE) - FLARE
 
 
 class Lighting(NamedTuple):
@@ -48,27 +30,9 @@ class Lighting(NamedTuple):
             real, old, new = (
                 normalised_blur(x + FLARE, weight, _LIGHT) for x in (photo, before, after)
             )
-            gains.append((real / old, real / (new if self.keeps_light else old)))
+            gains.append((real / old, real / (new if self.keeps_light or labels != BARE else old)))
         behind = blur(among(self.drawn, SURROUNDINGS), 1.5)
         return mix(gains[0][0], gains[1][0], behind), mix(gains[0][1], gains[1][1], behind)
-
-    def matches(self, photo: np.ndarray, after: np.ndarray, fresh: np.ndarray) -> Iterator[Match]:
-        """New hair, lips, eyes, teeth and skin take the colours of the person's own."""
-        for labels, share, wanted_of in (
-            _OWN_COLOURS if self.keeps_light and fresh.max() > 0.5 else ()
-        ):
-            new = among(self.drawn, labels) & (fresh > 0.1)
-            new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
-            if (core := new & (fresh > 0.5)).sum() > _LEAST and (
-                pair := wanted_of(self, photo, tones_of(after[core]), labels, core)
-            ):
-                yield Match(
-                    share
-                    * blur(new, 2)
-                    * (smoothstep(blur(new, 8), 0.5, 0.9) if Label.HAIR in labels else 1)
-                    * smoothstep(fresh, 0.5, 1),
-                    *pair,
-                )
 
     def backdrop(self, photo: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """The photo's own background, continued behind the person, and where it should show."""
@@ -80,65 +44,3 @@ class Lighting(NamedTuple):
         # The generator's outline of the head stands, but not what it drew far from the painted one.
         behind = (erode(drawn, 2) | erode(wanted, 10)) & dilate(cleared, 48)
         return inpaint(photo, known), blur(behind, 2.5)
-
-
-Pair = tuple[np.ndarray, np.ndarray] | None  # tones, and what they should become
-Labels = tuple[Label, ...]
-
-
-def _as_the_old(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
-) -> Pair:
-    """Tone for tone as the nearest of the same material. A bald head has its brows to go by."""
-    if (old := erode(among(lighting.start, labels), 2)).sum() > _LEAST:
-        old &= (distance := distance_to(core)) < np.median(distance[old]) + 30
-    elif Label.HAIR in labels and (old := among(lighting.start, BROWS)).any():
-        old &= luminance(photo) <= np.median(luminance(photo)[old])
-    if old.sum() <= _LEAST:
-        return None
-    # Matching contrast too would bring out the generator's grain.
-    own = tones_of(photo[old])
-    return tones, 0.3 * own + 0.7 * (
-        (tones + FLARE) * (own + FLARE).mean(0) / (tones + FLARE).mean(0) - FLARE
-    )
-
-
-def _as_the_skin(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
-) -> Pair:
-    """Its shading is the face's form, so only its hue is matched."""
-    old = erode(lighting.start == Label.SKIN, 4) & (lighting.steady > 0.9)
-    return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
-
-
-def _as_dark_as_the_lashes(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
-) -> Pair:
-    """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
-    lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
-    depth = min(1, (lashes + FLARE) / (tones[1].mean() + FLARE))
-    gain = np.interp(np.arange(len(tones)), (1, 6), (depth, 1)).astype(np.float32)[:, None]
-    return tones, (tones + FLARE) * gain - FLARE
-
-
-def _as_bright_as_the_light(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
-) -> Pair:
-    """Teeth are a little lighter than fair skin, and share the cast of its highlights."""
-    if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
-        return None
-    light = tones_of(photo[old], 40)[-1]
-    white = 0.4 * light + 0.68 * light.max()
-    return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (
-        0.5 + 0.5 * (white / white.mean()) / (tones[-1] / tones[-1].mean())
-    )
-
-
-_OWN_COLOURS = (
-    (BARE, 0.6, _as_the_skin),
-    ((Label.HAIR,), 0.9, _as_the_old),
-    (BROWS, 0.7, _as_the_old),
-    (LIPS, 0.4, _as_the_old),
-    (EYES, 0.9, _as_dark_as_the_lashes),
-    ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
-)

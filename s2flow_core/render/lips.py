@@ -30,15 +30,10 @@ def with_own_lips(regions: Regions, start: np.ndarray, drawn: np.ndarray) -> Reg
         knots = [now[0] - _ABOVE, *now, now[3] + _BELOW]
         motion[:, x, 1] = np.interp(places, knots, [0, *(was - now), 0])
         outside = np.maximum(now[1] - places, places - now[2])
-        own[:, x] = (
-            smoothstep(outside, 0.5, 4) * np.interp(places, knots, [0, 1, 1, 1, 1, 0]) ** 0.5
-        )
-        shadow[:, x] = (
-            shut
-            / 2
-            * np.exp(-np.square((places - (now[1] + now[2]) / 2) / 1.3))
-            * (now[2] - now[1] < 2)
-        )
+        near = np.interp(places, knots, [0, 1, 1, 1, 1, 0])
+        own[:, x] = smoothstep(outside, 0.5, 4) * near**0.5
+        if now[2] - now[1] < 2:
+            shadow[:, x] = shut / 2 * np.exp(-np.square((places - now[1:3].mean()) / 1.3))
     shadow *= 0.5 * (1 - smoothstep(np.abs(across), 0.9, 1.05))
     own *= 1 - smoothstep(np.abs(across), 0.65, 1)
     guided = feather(field_labels(among(drawn, LIPS_AND_MOUTH)), 10, 36)

@@ -31,9 +31,8 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
         regions = with_own_lips(regions, subject.mask, mask_of(after.sketch.logits, MASK_SIDE))
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
     lighting = Lighting(state.labels, wanted, after.labels, 1 - regions.fresh)
-    state = replace(
-        state, rendering=state.rendering.under(subject, haircut(subject, painted, strength))
-    )
+    cut = state.rendering.under(subject, haircut(subject, painted, strength))
+    state = replace(state, rendering=cut)
     state = composited(subject, state, after, regions, lighting, 4 * strength)
     labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, state.labels)
     scene = state.scene._replace(splices=(*state.scene.splices, splice))

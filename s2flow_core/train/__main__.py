@@ -103,7 +103,7 @@ def _train(options: argparse.Namespace, team: Team) -> None:
             say(f"{name}: no --{_NEEDS[name]}, so the shipped one is kept.")
         else:
             run.record(name)
-            torch.manual_seed(len(STAGES) * options.seed + number)
+            torch.manual_seed(8 * options.seed + number)
             stage(run)
             team.wait()
             done.touch()

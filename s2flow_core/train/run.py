@@ -87,6 +87,7 @@ class Run:
         path = self.work / f"{stage}.json"
         settings = json.dumps(asdict(self) | {"torch": torch.__version__}, indent=2, default=str)
         now, before = json.loads(settings), json.loads(path.read_text() if path.exists() else "{}")
+        before["preset"] = now["preset"] | before.get("preset", {})  # later releases add stages
         if changed := [key for key in _MUST_NOT_CHANGE if before.get(key, now[key]) != now[key]]:
             raise FileError(
                 f"The {stage} stage in {self.out} began with another "

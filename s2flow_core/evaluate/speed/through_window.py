@@ -121,9 +121,9 @@ def play_round(trial: Trial, number: int) -> Times:
         watch.until_shown(final=True)
         track = window.style_panel.sliders[name].track
         track.setSliderDown(True)
-        for ticks in (20, 40, 60):
+        for share in (0.2, 0.4, 0.6):
             with times.of(f"{name} slider, preview"):
-                track.setSliderPosition(ticks)
+                track.setSliderPosition(round(share * track.maximum()))
                 watch.until_shown(final=False)
         with times.of(f"{name} slider, final"):
             track.setSliderDown(False)
