@@ -39,12 +39,9 @@ def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, 
 
 
 def test_the_realism_benchmark_measures_photos_and_frames(editor, generated, tmp_path):
-    smiling = editor.render(
-        generated, Edit(STROKES["smile"](generated.mask, np.random.default_rng(0)))
-    )
-    clip = cv2.VideoWriter(
-        str(tmp_path / "clip.mp4"), cv2.VideoWriter.fourcc(*"mp4v"), 5, (512, 512)
-    )
+    smile = STROKES["smile"](generated.mask, np.random.default_rng(0))
+    smiling, codec = editor.render(generated, Edit(smile)), cv2.VideoWriter.fourcc(*"mp4v")
+    clip = cv2.VideoWriter(str(tmp_path / "clip.mp4"), codec, 5, (512, 512))
     for crop in (generated.crop, smiling):
         clip.write(resized(crop, 512)[..., ::-1].copy())
     clip.release()
