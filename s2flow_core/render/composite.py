@@ -24,7 +24,7 @@ from .texture import Finish, Texture, slope_of
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
 _LINES = 0.75  # how much wrinkles are deepened
-_GREY = 0.12  # the most that a beard is lightened
+_GREY = 0.11  # the most that a beard is lightened
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -41,9 +41,11 @@ def composite(
     side, alpha = len(photo), regions.alpha
     roi = ROI(box_around(alpha + regions.moving > 0, _MARGIN).squared(FIELD_SIDE), side)
     real, old, small = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
-    if regions.lined.any():  # these are pictures of a lookalike, whose features lie a little apart
+    if regions.lined.any():  # these are of a lookalike, whose features lie and move a little apart
         onto_photo = blur(optical_flow(old, real), 5)
-        before, after, old, small = (warped(x, onto_photo) for x in (before, after, old, small))
+        back = onto_photo + blur(optical_flow(small, old), 4)
+        before, old = (warped(picture, onto_photo) for picture in (before, old))
+        after, small = (warped(picture, back) for picture in (after, small))
     motion = _motion(old, small, regions)
     old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), small)
     motion = motion[roi.box.slices] * roi.zoom
@@ -74,6 +76,10 @@ def composite(
         kept = np.maximum(kept, lined := roi.cut(regions.lined))
         # The generator's grain stays put as the face moves, so its finest changes are only noise.
         change = mix(new - source, roi.blur(new - old, 0.5), kept)
+        if (toned := roi.cut(regions.toned)).any():
+            wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, source))
+            tint = source * ((wanted / had).clip(0.75, 1.3) - 1)
+            change, kept = mix(change, tint, toned), np.maximum(kept, toned)
         if lined.any():
             change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
     finish = texture and _finish(texture, roi, regions, lighting.drawn, old, new, kept)
@@ -103,7 +109,8 @@ def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) ->
     # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
     light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
     greyed = mix(photo + FLARE, as_rgb(light), 0.65 / _GREY * lift)
-    greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE
+    hairs = luminance(change - roi.blur(change, 2)) * lift / _GREY  # for one too dark to show any
+    greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE + as_rgb(1.4 * hairs)
     return mix(greyed - photo, 0.7 * change + scaled(photo, _LINES * lines), bare)
 
 

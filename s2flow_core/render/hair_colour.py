@@ -12,7 +12,7 @@ from .hair import Hair, in_crop
 from .latent import on_rows, style_step
 from .layer import Layer
 from .plan import Restyle
-from .recolour import recolour
+from .recolour import blankness, recolour
 from .restyle import moved_to
 from .state import Rendering, State
 from .subject import Subject, stage
@@ -33,7 +33,9 @@ def recoloured(
     change = _change_of(subject, mean_lab(hair.pixels, core), colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    old, new = (x.picture(state.final) for x in (state.synthesis, _dyed(subject, state, change)))
+    old, new = (
+        x.picture(state.final) for x in (state.synthesis, _dyed(subject, state, hair, change))
+    )
     layer = recolour(hair, old, new, change, subject.texture if state.final else None)
     return state.rendering.under(subject, layer)
 
@@ -81,15 +83,17 @@ def _youthful(subject: Subject) -> np.ndarray:
     return _BROWN * np.clip(0.6 * brows[0] / _BROWN[0], 0.5, 1.3)
 
 
-def _dyed(subject: Subject, state: State, change: np.ndarray) -> Synthesis:
+def _dyed(subject: Subject, state: State, hair: Hair, change: np.ndarray) -> Synthesis:
     """The flow's step misses its colour, so a final picture asks again for what it missed."""
-    models, hair, asked = subject.models, state.labels == Label.HAIR, change
-    core, region = erode(hair, 4), feather(hair, 8, 20)
+    models, labelled, asked = subject.models, state.labels == Label.HAIR, change
+    core, region = erode(labelled, 4), feather(labelled, 8, 20)
+    # The tuned generator has learned that blank hair has no strands either.
+    blank = resized(in_crop(blankness(hair)), len(region)) * smoothstep(blur(core, 6), 0.4, 0.9)
+    donor = 0.7 * state.final * smoothstep(change[0], 0, 30) * blank
+    scene = state.scene._replace(donor=np.maximum(state.scene.donor, donor))
     for _ in range(1 + _TRIES * state.final):
         step = on_rows(style_step(subject, models.tensor(asked) @ models.sliders.hair), *HAIR_ROWS)
-        dyed, _ = moved_to(
-            subject, state, state.scene._replace(step=state.scene.step + step), region
-        )
+        dyed, _ = moved_to(subject, state, scene._replace(step=scene.step + step), region)
         missed = change - (mean_lab(dyed.small, core) - mean_lab(state.synthesis.small, core))
         asked = asked + np.clip(0.7 * missed, -15, 15)
     return dyed

@@ -10,6 +10,7 @@ from ..imageops.morphology import dilate, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 
 _LIGHT = 11  # shading broader than this radius is the photo's light, and not the face's form
+_SKIN = (*BARE, Label.GLASSES)  # which shows through them
 
 
 class Lighting(NamedTuple):
@@ -24,13 +25,13 @@ class Lighting(NamedTuple):
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each of the generator's pictures, from its colours to the photo's."""
         gains = []
-        for labels in (BARE, SURROUNDINGS):
+        for labels in (_SKIN, SURROUNDINGS):
             same = erode(among(self.start, labels) & among(self.drawn, labels), 2)
-            weight = same * (self.steady if labels == BARE else 1) + 1e-6
+            weight = same * (self.steady if labels == _SKIN else 1) + 1e-6
             real, old, new = (
                 normalised_blur(x + FLARE, weight, _LIGHT) for x in (photo, before, after)
             )
-            gains.append((real / old, real / (new if self.keeps_light or labels != BARE else old)))
+            gains.append((real / old, real / (new if self.keeps_light or labels != _SKIN else old)))
         behind = blur(among(self.drawn, SURROUNDINGS), 1.5)
         return mix(gains[0][0], gains[1][0], behind), mix(gains[0][1], gains[1][1], behind)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, blur, field_labels, gaussian, smoothstep
-from ..imageops.morphology import feather
-from ..labels import LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from ..imageops.morphology import connected_to, erode, feather
+from ..labels import LIPS, LIPS_AND_MOUTH, MASK_SIDE, among
 from .regions import Regions
 
 _ACROSS = np.linspace(-1, 1, 33)
@@ -37,14 +37,19 @@ def with_own_lips(regions: Regions, start: np.ndarray, drawn: np.ndarray) -> Reg
     shadow *= 0.5 * (1 - smoothstep(np.abs(across), 0.9, 1.05))
     own *= 1 - smoothstep(np.abs(across), 0.65, 1)
     guided = feather(field_labels(among(drawn, LIPS_AND_MOUTH)), 10, 36)
-    alpha = regions.alpha * (1 - blur(own, 0.7))
-    return regions._replace(alpha=alpha, guided=guided, guide=motion / MASK_SIDE, shadow=shadow)
+    # The line between the old lips runs on past their label, and must not be dragged along.
+    corners = smoothstep(np.abs(across), 0.7, 1) * guided
+    fresh, alpha = np.maximum(regions.fresh, corners), regions.alpha * (1 - blur(own, 0.7))
+    return regions._replace(
+        alpha=alpha, fresh=fresh, guided=guided, guide=motion / MASK_SIDE, shadow=shadow
+    )
 
 
 def _outline(mask: np.ndarray) -> tuple[float, float, np.ndarray] | None:
     """The mouth's middle and half width, and across it the top and bottom of each lip."""
     mouth = among(mask, LIPS_AND_MOUTH)
-    upper, lower = mask == Label.UPPER_LIP, mask == Label.LOWER_LIP
+    mouth = connected_to(mouth, erode(mouth, 4))  # and no speck beside it
+    upper, lower = (mouth & (mask == lip) for lip in LIPS)
     if min(upper.sum(), lower.sum()) < 150:
         return None
     (columns,) = np.nonzero(mouth.any(axis=0))

@@ -81,7 +81,8 @@ def _as_dark_as_the_lashes(
     """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
     lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
     depth = min(1, (lashes + FLARE) / (tones[1].mean() + FLARE))
-    gain = np.interp(np.arange(len(tones)), (1, 6), (depth, 1)).astype(np.float32)[:, None]
+    shade = min(1, 1.2 * (photo[core].mean() + FLARE) / (tones.mean() + FLARE))  # a deep socket
+    gain = np.interp(np.arange(len(tones)), (1, 6), (depth, shade)).astype(np.float32)[:, None]
     return tones, (tones + FLARE) * gain - FLARE
 
 

@@ -20,9 +20,7 @@ def recolour(
 ) -> Layer:
     """The generator's pictures are of the crop, which lies in the middle of the hair's frame."""
     photo, core = to_float(hair.pixels), erode(hair.matte > 0.9, 1)
-    light = luminance(photo)
-    # Where the photo is too dark to show strands, the generator's stand in.
-    blank = 1 - smoothstep(blur(np.abs(light - blur(light, 1)), 3), 0.002, 0.012)
+    light, blank = luminance(photo), blankness(hair)
     step = _step(hair, photo, core, before, after)
     step = mix(blur(step, _STRANDS), step, blank)
     ratio = np.maximum(1 + luminance(step) / (blur(light, 1) + _SHADOW), 0.1)
@@ -36,6 +34,12 @@ def recolour(
         lacking = 0.6 * blank * (ratio - 1).clip(0, 1) * hair.matte
         finish = Finish(texture, strands=lacking, slope=slope_of(dyed, 6))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
+
+
+def blankness(hair: Hair) -> np.ndarray:
+    """Where the photo is too dark to show strands, so that the generator's must stand in."""
+    light = blur(luminance(to_float(hair.pixels)), 0.6)  # and not its noise
+    return 1 - smoothstep(blur(np.abs(light - blur(light, 1.5)), 4), 0.002, 0.009)
 
 
 def _step(
@@ -77,16 +81,12 @@ def _on_target(
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
     # Hair has less colour in its shine and its shadows, and those are redder.
     shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
-    # Any stray hue shows in grey.
-    greyness = max(0.0, 1 - float(np.hypot(*wanted[1:])) / 20) * min(1, wanted[0] / 40) ** 2
-    even = (0.5 + 0.4 * greyness) * min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE)
-    even *= share + greyness * (hair.matte - share)
-    edge = smoothstep(hair.matte, 0, 0.6) * smoothstep(shade, 0, 0.65)
-    for index, (x, falloff) in enumerate(zip(chroma, (0.4, 0.65), strict=True), start=1):
+    even = min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE) * (0.7 + 0.15 * share)
+    cover = smoothstep(hair.matte * (0.75 + 0.25 * share), 0, 0.95)  # thin hair is see-through
+    for index, (x, falloff) in enumerate(zip(chroma, (0.45, 0.65), strict=True), start=1):
         vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
         vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)
-        missed = float(wanted[index] - got[index]) * shade**falloff
-        x += hair.matte * (1 - even) * missed + even * (vivid - x)
-        x += (1 - edge) * (was[..., index] - x)
+        x += share * float(wanted[index] - got[index]) * shade**falloff
+        x += even * (was[..., index] + cover * (vivid - was[..., index]) - x)
     lab = cv2.merge([lightness, *(cv2.split(was)[1:] if hair.grey else chroma)])
     return photo + from_lab(lab) - from_lab(was)

@@ -25,6 +25,7 @@ class Regions(NamedTuple):
     moving: np.ndarray = NOWHERE  # where the photo's pixels travel with the generator's
     whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
     lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
+    toned: np.ndarray = NOWHERE  # where it keeps all its detail, and takes only broad colour
     shadow: np.ndarray = NOWHERE  # where lips meet, which the generator draws too faintly
     guided: np.ndarray = NOWHERE  # where the motion is known, and need not be found
     guide: np.ndarray = np.dstack([NOWHERE] * 2)  # that motion
@@ -48,6 +49,8 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
         moving = feather(redrawn, part.reach / 2, part.reach)
         alpha = moving * _inside(among(start, part.pulls) | old | new)
         moving = moving * feather(among(start, FACE), 8, 40)
+        rigid = feather(start == Label.GLASSES, 6, 40)
+        alpha, moving = alpha * (1 - rigid), moving * (1 - rigid)
     # Stray strands reach well past the label.
     gone = erode((start == Label.HAIR) & among(painted, SURROUNDINGS), 2)
     strays = feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2)
@@ -62,11 +65,18 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     halo = blur(erode(behind, 4), 3) * (1 - strays)
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
     kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old
-    seen = feather(kept & among(start, EYES), 3, 10)  # even through a lens
+    eyes = kept & among(start, EYES)
     shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old, 3, 7))
-    alpha = np.maximum(alpha, fresh) * shown * (1 - seen) * (1 - halo)
-    spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn) * (1 - seen)
-    return Regions(alpha, fresh * (1 - seen), spliced, moving * shown * (1 - seen))
+    alpha = np.maximum(alpha, fresh) * shown * (1 - halo)
+    spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn)
+    if (repainted & (start == Label.GLASSES)).any():  # the eyes lose only the lenses' tint
+        lenses = 1 - feather(old & ~erode(old | eyes, 11), 0, 3) * (1 - feather(eyes, 1, 4))
+        toned = feather(eyes, 4, 14) * lenses
+        return Regions(np.maximum(alpha, toned), fresh * (1 - toned), spliced, toned=toned)
+    if Label.GLASSES in part.labels and not old.any():  # only their frame is taken from the donor
+        return Regions(alpha, fresh, spliced)
+    hidden = 1 - feather(eyes, 3, 10)
+    return Regions(alpha * hidden, fresh * hidden, spliced * hidden, moving * shown * hidden)
 
 
 def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
@@ -82,7 +92,7 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
         alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
         alpha *= _inside(among(labels, FACE)) * (1 - blur(irises_and_teeth, 1))
-        return Regions(alpha, 0.3 * alpha)
+        return Regions(alpha, 0.05 * alpha)
     # Irises, teeth, rims, ears and the outline only move: drawn again, they would lose by it.
     skin, glasses = among(labels, (*FACE, Label.NECK)), labels == Label.GLASSES
     rims = glasses & ~erode(glasses | among(labels, EYES), 10)
@@ -91,6 +101,7 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
     if zone == "skin":
         lips = erode(among(labels, LIPS_AND_MOUTH), 2)
         own = np.maximum.reduce([own, feather(lips, 0, 5), 0.7 * blur(labels == Label.NOSE, 3)])
+        own = np.maximum(own, feather(among(labels, EYES), 2, 9))
         still = np.maximum(still, 0.7 * feather(lips, 8, 30))
     alpha = np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own)
     bare, moving = _inside(among(labels, BARE)), feather(skin, 4, 18) * (1 - still)

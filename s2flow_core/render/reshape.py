@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..imageops.filters import field_labels, resized
 from ..imageops.morphology import dilate, feather
-from ..labels import FEATURES, MASK_SIDE, SURROUNDINGS, among
+from ..labels import EYES, FEATURES, MASK_SIDE, SURROUNDINGS, among
 from ..models.synthesis import mask_of
 from .haircut import haircut
 from .layer import Layer
@@ -34,7 +34,8 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     cut = state.rendering.under(subject, haircut(subject, painted, strength))
     state = replace(state, rendering=cut)
     state = composited(subject, state, after, regions, lighting, 4 * strength)
-    labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, state.labels)
+    labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, wanted)
+    labels = np.where(among(wanted, EYES), wanted, labels)
     scene = state.scene._replace(splices=(*state.scene.splices, splice))
     return replace(state, labels=labels, scene=scene, unblended=features)
 

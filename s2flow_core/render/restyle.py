@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from ..imageops.colour import luminance, to_float
-from ..imageops.filters import FIELD_SIDE, blur, normalised_blur, resized, smoothstep
+from ..imageops.filters import FIELD_SIDE, blur, field_labels, normalised_blur, resized, smoothstep
 from ..imageops.morphology import feather
 from ..labels import SURROUNDINGS, WORN, Label, among
 from ..models.synthesis import Synthesis
@@ -49,6 +49,7 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     put_on &= (after.labels != Label.HAIR) | (whiskers < 0.5)
     fresh = eased * slider.fresh[rising] * zone.fresh
     regions = zone._replace(alpha=zone.alpha * _clear_of(put_on), fresh=fresh, whiskers=whiskers)
+    lighting = lighting._replace(drawn=after.labels)
     state = composited(subject, state, after, regions, lighting, share)
     return replace(state, scene=scene, unblended=unblended)
 
@@ -63,9 +64,7 @@ def _overlaid(
     )
     off_the_face = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
     off_the_face &= state.labels != Label.GLASSES
-    beard = smoothstep(blur(1 - lighting.steady, 10), 0, 0.4)
-    moving = zone.moving * (1 - np.maximum(beard, feather(off_the_face, 0, 24)))
-    regions = Regions(zone.alpha * _clear_of(off_the_face), moving=moving, lined=zone.fresh)
+    regions = Regions(zone.alpha * _clear_of(off_the_face), lined=zone.fresh)
     lined = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
     return replace(state, rendering=lined.rendering)
 
@@ -91,6 +90,17 @@ def _darkness(state: State, jaw: np.ndarray) -> np.ndarray:
     return 1 - smoothstep(blur(luminance(photo), 3) / (luminance(skin) + 1e-3), 0.6, 0.85)
 
 
+@stage(1)
+def _fullness(subject: Subject, restyle: Restyle) -> float:
+    """Young and feminine faces need a longer step for the same beard."""
+    slider, steps = restyle.slider, subject.models.steps.steps
+    step = on_rows(slider.gain[1] * steps[NAMES.index(restyle.name)], *slider.rows)
+    jaw = zone_regions(slider.zone, field_labels(subject.mask)).alpha
+    bearded = subject.models.synthesis(subject.latent + step, subject.generator)
+    before, after = (np.sum(luminance(x.small) * jaw) + 1 for x in (subject.unedited, bearded))
+    return float(np.interp(after / before, (0.7, 0.9), (1, 1.6)))
+
+
 def _step_of(subject: Subject, restyle: Restyle) -> Tensor:
     models, slider = subject.models, restyle.slider
     amount = restyle.value * slider.gain[restyle.value > 0]
@@ -101,6 +111,8 @@ def _step_of(subject: Subject, restyle: Restyle) -> Tensor:
             step = amount * models.directions.gender
         case "examples":
             step = amount * models.steps.steps[NAMES.index(restyle.name)]
+            if slider.bristles and amount > 0:
+                step = step * _fullness(subject, restyle._replace(value=1))
         case _:
             step = amount * subject.latent.new_tensor(restyle.step)
     return on_rows(step, *slider.rows)

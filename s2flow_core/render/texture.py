@@ -17,6 +17,7 @@ from ..photo.face import Face
 _FACE_BOX = np.s_[352:864, 256:768]
 _SOFTNESSES = (0.0, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5)
 _PATCH = 20  # of skin, in mask pixels
+_ROUGHEST = 0.045  # more than this is lines, not pores
 _PATCHES = 10  # along a side of the tile
 _ANGLES, _STRAND_TILE = 16, 256
 
@@ -115,11 +116,11 @@ def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
         key=lambda p: gaussian(p[0], half / 12).std() / (p[0].std() + 1e-4) + 1 / p[1].mean()
     )
     plain = [p.clip(-3 * p.std(), 3 * p.std()) for p, _ in patches[: 1 + len(patches) // 3]]
-    usual = np.median([patch.std() for patch in plain])
+    usual = min(_ROUGHEST, np.median([patch.std() for patch in plain]))
     edge = np.sin(np.pi * (np.arange(2 * half, dtype=np.float32) + 0.5) / (2 * half))
     window = np.outer(edge, edge)  # the squares of overlapping ones add up to 1
     for row, column in np.ndindex(_PATCHES, _PATCHES):
-        patch = np.rot90(plain[random.randint(len(plain))], random.randint(4))
+        patch = np.rot90(plain[random.randint(len(plain))], 2 * random.randint(2))
         rows, columns = ((half * i + np.arange(2 * half)) % len(tile) for i in (row, column))
         tile[np.ix_(rows, columns)] += window * patch * usual / (patch.std() + 1e-6)
     return tile

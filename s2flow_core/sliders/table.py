@@ -46,7 +46,7 @@ SLIDERS = {
         gain=(2.4, 0.9),
         fresh=(0.45, 0),
         overlay=True,
-        ages=(20, 100),
+        ages=(16, 100),
         years=30,
     ),
     "gender": Slider(
@@ -70,7 +70,7 @@ SLIDERS = {
         "beard",
         rows=(3, 9),
         gain=(2, 1.7),
-        donor=(0.4, 0.25),
+        donor=(0.4, 0.35),
         fresh=(1, 0.3),
         bristles=True,
     ),
@@ -82,7 +82,7 @@ SLIDERS = {
         "examples",
         "cosmetics",
         (9, 18),
-        (1.3, 1.1),
+        (1.3, 1),
         overlay=True,
     ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
@@ -91,7 +91,7 @@ SLIDERS = {
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
 }
-# `age` below 20. Growing up changes a face's proportions. Going back keeps the head's outline,
+# `age` below 16. Growing up changes a face's proportions. Going back keeps the head's outline,
 # since the photo does not show what a smaller one would uncover.
 GROWTH = SLIDERS["age"]._replace(
     zone="face",
@@ -100,9 +100,9 @@ GROWTH = SLIDERS["age"]._replace(
     donor=(0, 0.4),
     fresh=(0, 0.4),
     overlay=False,
-    ages=(2, 20),
+    ages=(2, 16),
 )
-CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 20))
+CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 16))
 # A user's own slider may mean anything, a tan included.
 OWN = Slider("", -1, 1, "Away from the examples to toward them", keeps_light=False)
 
