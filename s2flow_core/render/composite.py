@@ -77,8 +77,8 @@ def composite(
         # The generator's grain stays put as the face moves, so its finest changes are only noise.
         change = mix(new - source, roi.blur(new - old, 0.5), kept)
         if (toned := roi.cut(regions.toned)).any():
-            wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, source))
-            tint = source * ((wanted / had).clip(0.75, 1.3) - 1)
+            wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, old))
+            tint = source * ((wanted / had).clip(0.55, 1.35) - 1)
             change, kept = mix(change, tint, toned), np.maximum(kept, toned)
         if lined.any():
             change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)

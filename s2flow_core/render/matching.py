@@ -8,7 +8,7 @@ import numpy as np
 from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
 from ..imageops.filters import blur, smoothstep
 from ..imageops.morphology import dilate, distance_to, erode
-from ..labels import BARE, BROWS, EYES, LIPS, Label, among
+from ..labels import BARE, BROWS, EYES, LIPS, WORN, Label, among
 from .lighting import Lighting
 
 _LEAST = 20  # pixels to take a colour from
@@ -38,13 +38,12 @@ def matches(
     for labels, share, wanted_of in _OWN_COLOURS:
         new = among(lighting.drawn, labels) & (fresh > 0.1)
         new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
+        if labels == BARE:  # the tips of a fringe pass for skin, and would turn orange
+            new &= ~dilate(among(lighting.drawn, WORN), 10)
         if (core := new & (fresh > 0.5)).sum() <= _LEAST:
             continue
         if pair := wanted_of(lighting, photo, tones_of(after[core]), labels, core):
-            weight = share * blur(new, 2) * smoothstep(fresh, 0.5, 1)
-            if Label.HAIR in labels:  # its tips are partly skin
-                weight *= smoothstep(blur(new, 8), 0.5, 0.9)
-            yield Match(weight, *pair)
+            yield Match(share * blur(new, 2) * smoothstep(fresh, 0.5, 1), *pair)
 
 
 Pair = tuple[np.ndarray, np.ndarray] | None  # tones, and what they should become

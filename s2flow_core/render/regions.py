@@ -90,9 +90,10 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
     irises_and_teeth = erode(among(labels, (*EYES, Label.MOUTH)), 2)
     if zone == "cosmetics":
         eyes, lips = among(labels, (*EYES, *BROWS)), among(labels, LIPS_AND_MOUTH)
-        alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 2, 9)).clip(0.25)
+        alpha = np.maximum(feather(eyes, 10, 28), feather(lips, 0, 4)).clip(0.25)
         alpha *= _inside(among(labels, FACE)) * (1 - blur(irises_and_teeth, 1))
-        return Regions(alpha, 0.05 * alpha)
+        toned = np.maximum(feather(lips, 0, 8), 0.4 * feather(eyes, 10, 28))  # laid on evenly
+        return Regions(alpha, 0.05 * alpha, toned=toned)
     # Irises, teeth, rims, ears and the outline only move: drawn again, they would lose by it.
     skin, glasses = among(labels, (*FACE, Label.NECK)), labels == Label.GLASSES
     rims = glasses & ~erode(glasses | among(labels, EYES), 10)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from torch import Tensor
 
-from ..imageops.filters import field_labels, resized
+from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.morphology import dilate, feather
 from ..labels import EYES, FEATURES, MASK_SIDE, SURROUNDINGS, among
 from ..models.synthesis import mask_of
@@ -30,7 +30,8 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     if splice.stroke.part.pulls:
         regions = with_own_lips(regions, subject.mask, mask_of(after.sketch.logits, MASK_SIDE))
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
-    lighting = Lighting(state.labels, wanted, after.labels, 1 - regions.fresh)
+    steady = 1 - smoothstep(regions.fresh, 0, 0.2)  # the shadow of a new thing is meant
+    lighting = Lighting(state.labels, wanted, after.labels, steady)
     cut = state.rendering.under(subject, haircut(subject, painted, strength))
     state = replace(state, rendering=cut)
     state = composited(subject, state, after, regions, lighting, 4 * strength)

@@ -48,7 +48,8 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
     put_on &= (after.labels != Label.HAIR) | (whiskers < 0.5)
     fresh = eased * slider.fresh[rising] * zone.fresh
-    regions = zone._replace(alpha=zone.alpha * _clear_of(put_on), fresh=fresh, whiskers=whiskers)
+    alpha = zone.alpha * _clear_of(put_on) * (1 if slider.bristles else 1 - 0.8 * beard)
+    regions = zone._replace(alpha=alpha, fresh=fresh, whiskers=whiskers)
     lighting = lighting._replace(drawn=after.labels)
     state = composited(subject, state, after, regions, lighting, share)
     return replace(state, scene=scene, unblended=unblended)
@@ -64,7 +65,7 @@ def _overlaid(
     )
     off_the_face = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
     off_the_face &= state.labels != Label.GLASSES
-    regions = Regions(zone.alpha * _clear_of(off_the_face), lined=zone.fresh)
+    regions = Regions(zone.alpha * _clear_of(off_the_face), lined=zone.fresh, toned=zone.toned)
     lined = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
     return replace(state, rendering=lined.rendering)
 

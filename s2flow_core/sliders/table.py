@@ -20,7 +20,7 @@ class Slider(NamedTuple):
     gain: tuple[float, float] = (1, 1)
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
     fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
-    bristles: bool = False  # what it darkens on the jaw is a beard
+    bristles: bool = False  # it grows and shaves a beard
     overlay: bool = False  # it adds what the untuned generator would, over all the photo's detail
     keeps_light: bool = True  # and the skin's tone
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
