@@ -7,7 +7,7 @@ import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
 from ..imageops.filters import blur, smoothstep
-from ..imageops.morphology import dilate, distance_to, erode
+from ..imageops.morphology import dilate, distance_to, erode, feather
 from ..labels import BARE, BROWS, EYES, LIPS, WORN, Label, among
 from .lighting import Lighting
 
@@ -38,12 +38,15 @@ def matches(
     for labels, share, wanted_of in _OWN_COLOURS:
         new = among(lighting.drawn, labels) & (fresh > 0.1)
         new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
-        if labels == BARE:  # the tips of a fringe pass for skin, and would turn orange
-            new &= ~dilate(among(lighting.drawn, WORN), 10)
         if (core := new & (fresh > 0.5)).sum() <= _LEAST:
             continue
         if pair := wanted_of(lighting, photo, tones_of(after[core]), labels, core):
-            yield Match(share * blur(new, 2) * smoothstep(fresh, 0.5, 1), *pair)
+            weight = share * blur(new, 2) * smoothstep(fresh, 0.5, 1)
+            if labels == BARE:  # a donor's skin is furthest off where a frame or a fringe shades it
+                shaded = feather(among(lighting.drawn, WORN) & ~among(lighting.start, WORN), 16, 36)
+                shaded *= blur(among(lighting.drawn, BARE), 1.5) * np.sqrt(fresh.clip(0))
+                weight = np.maximum(weight, shaded)
+            yield Match(weight, *pair)
 
 
 Pair = tuple[np.ndarray, np.ndarray] | None  # tones, and what they should become
