@@ -20,6 +20,7 @@ class Part(NamedTuple):
     reach: float = 24
     pulls: tuple[Label, ...] = ()
     whole: bool = True  # a stroke redraws all of the part, since old and new do not line up
+    truncation: float | None = 0.6  # of the donor, toward a typical face; that thins frames
     worn: bool = False  # it covers the face without moving it, and has no outline to hold
 
 
@@ -27,7 +28,7 @@ WORN_REACH = 16
 
 # Where a stroke turns one part into another, it belongs to the earlier.
 TABLE = (
-    Part("glasses", (Label.GLASSES,), margin=8, reach=22, worn=True),
+    Part("glasses", (Label.GLASSES,), margin=8, reach=22, truncation=None, worn=True),
     Part("hat", (Label.HAT,), WORN_REACH, 1.3, margin=8, worn=True),
     Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
     Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),

@@ -26,12 +26,14 @@ def cut_out(
     lenses = erode(close(glasses | eyes, 8), 15) | dilate(eyes, 7)
     ground = roi.blur(luminance(old), 8) + FLARE
     dark = 1 - smoothstep(roi.blur(luminance(new) + FLARE, 1) / ground, 0.55, 0.8)
-    dark *= roi.cut(blur(dilate(glasses, 6) & ~lenses, 2))
+    dark *= (rims := roi.cut(blur(dilate(glasses, 6) & ~lenses, 2)))
     opaque = smoothstep(roi.blur(dark, 1.8), 0.3, 0.62)  # a frame has a smooth outline
     solid = erode(opaque > 0.5, 2 * roi.zoom)
     opaque *= dilate(connected_to(opaque > 0.1, solid), 2 * roi.zoom)  # no specks
     # Its shadow, and the light in the lenses' edges, stay as soft as they were drawn.
     shade = 0.5 * roi.blur(luminance(new - old), 4) / ground
+    faint = np.minimum(roi.blur(luminance(new - old), 0.7) / ground, shade).clip(-0.7)
+    shade += rims * (faint - shade)  # so that a faint stretch of rim leaves no gap
     shine = roi.blur(luminance(new), 0.5) - roi.blur(luminance(new), 2.5)
     shade += 0.6 * np.maximum(shine, 0) / ground * roi.cut(blur(glasses & ~lenses, 2))
     return mix(scaled(photo, shade), 0.8 * roi.blur(new, 0.3) - photo, opaque), 1 - opaque

@@ -77,9 +77,9 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     def loss_of(latent: Tensor) -> Tensor:
         return torch.stack(list(objective(models.sketch(same_colour(latent))).values())).sum()
 
-    # A fitted latent is strained to resemble one person, and draws new things badly.
-    typical = models.generator.mean_w.lerp(models.stack.flow_row(flowed(subject, stroke)), 0.6)
-    start, steps = as_rows(typical), models.stack.refining_steps
+    start, steps = flowed(subject, stroke), models.stack.refining_steps
+    if truncation := stroke.part.truncation:  # a fitted latent is strained, and draws badly
+        start = as_rows(models.generator.mean_w.lerp(models.stack.flow_row(start), truncation))
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
     return same_colour(_finished(descent, progress))
 

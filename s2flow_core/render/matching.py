@@ -8,7 +8,7 @@ import numpy as np
 from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
 from ..imageops.filters import blur, smoothstep
 from ..imageops.morphology import dilate, distance_to, erode, feather
-from ..labels import BARE, BROWS, EYES, LIPS, WORN, Label, among
+from ..labels import BARE, BROWS, EYES, LIPS, Label, among
 from .lighting import Lighting
 
 _LEAST = 20  # pixels to take a colour from
@@ -42,8 +42,8 @@ def matches(
             continue
         if pair := wanted_of(lighting, photo, tones_of(after[core]), labels, core):
             weight = share * blur(new, 2) * smoothstep(fresh, 0.5, 1)
-            if labels == BARE:  # a donor's skin is furthest off where a frame or a fringe shades it
-                shaded = feather(among(lighting.drawn, WORN) & ~among(lighting.start, WORN), 16, 36)
+            if labels == BARE:  # a donor's skin is furthest off where glasses shade it
+                shaded = feather(lighting.drawn == Label.GLASSES, 16, 36)
                 shaded *= blur(among(lighting.drawn, BARE), 1.5) * np.sqrt(fresh.clip(0))
                 weight = np.maximum(weight, shaded)
             yield Match(weight, *pair)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.morphology import dilate, feather
-from ..labels import EYES, FEATURES, MASK_SIDE, SURROUNDINGS, among
+from ..labels import EYES, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, among
 from ..models.synthesis import mask_of
 from .haircut import haircut
 from .layer import Layer
@@ -28,7 +28,9 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     features = spliced(subject, state.scene, state.synthesis.features, splice)
     after = replace(state.synthesis, features=features)
     if splice.stroke.part.pulls:
-        regions = with_own_lips(regions, subject.mask, mask_of(after.sketch.logits, MASK_SIDE))
+        near = feather(among(painted, LIPS_AND_MOUTH), 0, 14) > 0  # a red scarf can pass for a lip
+        drawn = near * mask_of(after.sketch.logits, MASK_SIDE)
+        regions = with_own_lips(regions, subject.mask, drawn)
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
     steady = 1 - smoothstep(regions.fresh, 0, 0.2)  # the shadow of a new thing is meant
     lighting = Lighting(state.labels, wanted, after.labels, steady)
