@@ -55,7 +55,9 @@ def test_a_preview_shows_the_edit_too(editor, unsmiling):
 def test_sliders_change_the_person_and_not_the_background(editor, portrait, name):
     crop = resized(editor.render(portrait, Edit(style={name: 1})), 512)
     change = np.abs(crop.astype(int) - resized(portrait.crop, 512))
-    target = Label.HAIR if name in HAIR_COLOURS else Label.SKIN
+    target = (
+        Label.HAIR if name in HAIR_COLOURS else Label.LOWER_LIP if name == "makeup" else Label.SKIN
+    )
     assert change[portrait.mask == target].mean() > 2
     assert change[erode(portrait.mask == Label.BACKGROUND, 20)].max() == 0
 

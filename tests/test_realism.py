@@ -1,5 +1,7 @@
 """What must look right in the photo, beyond following the mask."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import EYES, FACE, among
 from s2flow_core.masks.completion import complete
 from s2flow_core.masks.shaping import Push, without
+from s2flow_core.models.synthesis import mask_of
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo
 from s2flow_core.render.lighting import Lighting
@@ -42,13 +45,26 @@ def test_a_dab_that_cannot_be_drawn_changes_nothing(editor, generated, label):
     assert np.array_equal(editor.render(generated, Edit(mask)), generated.crop)
 
 
-def test_a_smile_lifts_the_cheeks_and_has_tooth_coloured_teeth(editor, generated):
+def test_a_smile_draws_the_cheeks_out_and_up_and_has_tooth_coloured_teeth(editor, generated):
     mask = stroked(generated, "smile")
     before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
     lightness, a, b = mean_lab(after, erode(editor.models.parse(after) == Label.MOUTH, 3))
     assert lightness > 55 and a < 14 and 0 < b < 22
-    rise = optical_flow(to_float(before), to_float(after))[..., 1] * 512
-    assert min(rise[310:350, 160:200].mean(), rise[310:350, 312:352].mean()) > 0.5
+    came_from = optical_flow(to_float(before), to_float(after))[330:360] * 512
+    left, right = (came_from[:, x : x + 30].mean(axis=(0, 1)) for x in (170, 312))
+    assert left[0] > 2 and right[0] < -2 and min(left[1], right[1]) > 0
+
+
+def test_a_smile_moves_nothing_far_when_red_clothes_pass_for_lips(editor, generated, monkeypatch):
+    def with_a_red_scarf(logits, side):
+        labels = mask_of(logits, side).copy()
+        labels[470:, 20:490] = Label.LOWER_LIP
+        return labels
+
+    edit = Edit(stroked(generated, "smile", seed=3))
+    clean = editor.render(generated, edit, "preview")
+    monkeypatch.setattr("s2flow_core.render.reshape.mask_of", with_a_red_scarf)
+    assert np.array_equal(editor.render(replace(generated), edit, "preview"), clean)
 
 
 def test_a_slimmer_jaw_is_the_photos_own_pixels_moved(editor, generated):

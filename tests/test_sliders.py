@@ -47,11 +47,11 @@ def test_a_slider_goes_its_own_way(editor, panel, portrait, man, name, attribute
         assert sign * (more - less) > 0.5
 
 
-@pytest.mark.parametrize("years", [-15, 15, 30])
-def test_age_is_in_years(editor, panel, portrait, generated, years):
+@pytest.mark.parametrize(("years", "least", "most"), [(-15, -22, -4), (15, 8, 22), (30, 20, 38)])
+def test_age_is_in_years(editor, panel, portrait, generated, years, least, most):
     face = portrait if years > 0 else generated  # who is the older, and has years to lose
     crop = editor.render(face, Edit(style={"age": years / 30}))
-    assert abs(panel.years(crop) - panel.years(face.crop) - years) < 9
+    assert least < panel.years(crop) - panel.years(face.crop) < most
 
 
 @pytest.mark.parametrize("style", [{"age": 0.5}, {"beard": 1}, {"hair-blond": 1}], ids=str)
