@@ -3,7 +3,7 @@
 from weakref import WeakSet
 
 from PySide6.QtCore import Signal, Slot
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QToolButton, QWidget
 
 from s2flow_core.document.portrait import LEARNING
 
@@ -96,19 +96,18 @@ class Jobs(QWidget):
         self._refresh()
 
 
-class Learning(QProgressBar):
+class Learning(QLabel):
     """Shows while the generator is tuned to a face. That is no job: painting goes on meanwhile."""
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self.setFormat(f"{LEARNING}… %p %")
-        self.setAccessibleName(LEARNING)
+        self.fraction = 0.0
         self.setToolTip("You can paint meanwhile. The finished picture follows this.")
-        self.setFixedWidth(220)
         self.hide()
         worker.learned.connect(self._show)
 
     @Slot(float)
     def _show(self, fraction: float) -> None:
-        self.setValue(round(100 * fraction))
+        self.fraction = fraction
+        self.setText(f"{LEARNING}… {fraction:.0%}")
         self.setVisible(fraction < 1)

@@ -50,7 +50,7 @@ def test_the_window_shows_its_progress_and_previews_meanwhile(launch, photo_path
     ui = launch()
     with whole_tuning():
         ui.window.files.open(photo_path)
-        ui.wait(lambda: ui.window.learning.isVisible() and ui.window.learning.value() > 25)
+        ui.wait(lambda: ui.window.learning.isVisible() and ui.window.learning.fraction > 0.25)
         age = ui.window.style_panel.sliders["age"]
         ui.enter(age, 15)
         ui.wait(lambda: ui.scene.frame.request.project.current.edit.style)
