@@ -1,5 +1,7 @@
+import ctypes
 import gc
 import random
+import sys
 import weakref
 
 import numpy as np
@@ -12,9 +14,20 @@ from servers import files_in
 from app import dialogs
 from app.paints import PAINTS
 from s2flow_core import SLIDERS
+from s2flow_core.render.subject import Subject
 
 ACTIONS = 2000
 KEYS = [*"BBBEGLIVWKRF[]MCHYQ", "Shift+Q", "Ctrl+0", "Ctrl+1", "Ctrl+=", "Ctrl+R", "Esc"]
+
+
+def lasting_megabytes():
+    """Without the stages' caches and the allocator's spare pages, which would hide a leak."""
+    for subject in [x for x in gc.get_objects() if type(x) is Subject]:
+        subject.results.clear()
+    gc.collect()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
+    return psutil.Process().memory_info().rss / 2**20
 
 
 def test_2000_random_actions(
@@ -87,7 +100,7 @@ def test_2000_random_actions(
             assert (
                 np.abs(shown.astype(int) - editor.render(*ui.document.project.current)).mean() < 0.5
             )
-            memory.append(psutil.Process().memory_info().rss / 2**20)
+            memory.append(lasting_megabytes())
 
     assert all("junk.png" in message for message in errors)
     assert not caplog.records
