@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
@@ -16,13 +16,6 @@ SHAPE_ROWS = 9  # rows 0 to 8 make the 64 px features; the rest add colour and t
 SLOPE = 0.2
 
 _STATISTICS_SAMPLES = 50_000
-
-Blend = Callable[[Tensor], Tensor]
-"""Is given the N×H×W×C features at each side in turn, and returns those to go on from."""
-
-
-def unblended(features: Tensor) -> Tensor:
-    return features
 
 
 def as_rows(w: Tensor) -> Tensor:
@@ -44,9 +37,7 @@ class Generator(nn.Module):
         self.register_buffer("axes", torch.empty(LATENT_SIZE, LATENT_SIZE))
         self.register_buffer("deviations", torch.empty(LATENT_SIZE))
 
-    def features(
-        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
-    ) -> Tensor:
+    def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """The 64 px features, which hold the face's shape."""
         raise NotImplementedError
 

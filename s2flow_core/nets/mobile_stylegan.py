@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ..box import Box
 from ..labels import CROP_SIDE
-from .latent import LATENT_SIZE, ROWS, SLOPE, Blend, Generator, unblended
+from .latent import LATENT_SIZE, ROWS, SLOPE, Generator
 
 WIDTHS = (512, 512, 512, 512, 512, 256, 128, 64)  # at sides 4, 8, ... 512
 SHAPE_BLOCKS = 4
@@ -109,9 +109,7 @@ class MobileStyleGAN(Generator):
         )
         self.head = ModulatedPointwise(WIDTHS[-1], 12)
 
-    def features(
-        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
-    ) -> Tensor:
+    def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """They are styled for the block that follows them."""
         x = self.constant * self.stem_style(latent[:, 0])[:, :, None, None]
         # At 4 px the convolution library spends longer on arranging weights than on the sums.
@@ -120,7 +118,7 @@ class MobileStyleGAN(Generator):
         x = F.leaky_relu(x + self.stem_noise[..., None], SLOPE)
         x = (x * self._block(0).style(latent[:, 1])[:, None, None]).to(dtype)
         for index in range(SHAPE_BLOCKS):
-            x = blend(self._styled(index, latent, dtype)(x, Box.square(8 << index)))
+            x = self._styled(index, latent, dtype)(x, Box.square(8 << index))
         return x
 
     def finish(self, features: Tensor, latent: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .latent import LATENT_SIZE, SHAPE_ROWS, SLOPE, Blend, Generator, unblended
+from .latent import LATENT_SIZE, SHAPE_ROWS, SLOPE, Generator
 
 CONFIG_F = (512, 512, 512, 512, 512, 256, 128, 64, 32)  # widths at sides 4, 8, ... 1024
 _SHAPE_LEVELS = 5  # sides 4 to 64
@@ -66,14 +66,12 @@ class StyleGAN2(Generator):
             self.layers.extend([Layer(inputs, outputs, side), Layer(outputs, outputs, side)])
         self.to_rgb = nn.ModuleList(ToRGB(width, 3, 1) for width in widths)
 
-    def features(
-        self, latent: Tensor, dtype: torch.dtype = torch.float32, blend: Blend = unblended
-    ) -> Tensor:
+    def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
         """Their last three channels are the picture so far. The weights set the precision."""
         x = self.layers[0](self.constant.expand(len(latent), -1, -1, -1), latent[:, 0])
         state = x, self.to_rgb[0](x, latent[:, 1])
         for level in range(1, _SHAPE_LEVELS):
-            features = blend(torch.cat(self._level(level, *state, latent), 1).permute(0, 2, 3, 1))
+            features = torch.cat(self._level(level, *state, latent), 1).permute(0, 2, 3, 1)
             state = _apart(features)
         return features
 

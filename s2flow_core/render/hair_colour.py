@@ -33,10 +33,10 @@ def recoloured(
     change = _change_of(subject, mean_lab(hair.pixels, core), colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    old, new = (
-        x.picture(state.final) for x in (state.synthesis, _dyed(subject, state, hair, change))
-    )
-    layer = recolour(hair, old, new, change, subject.texture if state.final else None)
+    blank = blankness(hair)
+    dyed = _dyed(subject, state, blank, change)
+    old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
+    layer = recolour(hair, blank, old, new, change, subject.texture if state.final else None)
     return state.rendering.under(subject, layer)
 
 
@@ -83,12 +83,12 @@ def _youthful(subject: Subject) -> np.ndarray:
     return _BROWN * np.clip(0.6 * brows[0] / _BROWN[0], 0.5, 1.3)
 
 
-def _dyed(subject: Subject, state: State, hair: Hair, change: np.ndarray) -> Synthesis:
+def _dyed(subject: Subject, state: State, blank: np.ndarray, change: np.ndarray) -> Synthesis:
     """The flow's step misses its colour, so a final picture asks again for what it missed."""
     models, labelled, asked = subject.models, state.labels == Label.HAIR, change
     core, region = erode(labelled, 4), feather(labelled, 8, 20)
     # The tuned generator has learned that blank hair has no strands either.
-    blank = resized(in_crop(blankness(hair)), len(region)) * smoothstep(blur(core, 6), 0.4, 0.9)
+    blank = resized(in_crop(blank), len(region)) * smoothstep(blur(core, 6), 0.4, 0.9)
     donor = 0.7 * state.final * smoothstep(change[0], 0, 30) * blank
     scene = state.scene._replace(donor=np.maximum(state.scene.donor, donor))
     for _ in range(1 + _TRIES * state.final):

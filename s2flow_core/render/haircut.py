@@ -49,7 +49,7 @@ def haircut(subject: Subject, painted: np.ndarray, share: float) -> Layer | None
     if not gone.any():
         return None
     # The head is no source of colour for what lay behind it.
-    unknown = all_hair | widened(~np.isin(start, (Label.BACKGROUND, Label.CLOTHES)))
+    unknown = all_hair | widened(~among(start, (Label.BACKGROUND, Label.CLOTHES)))
     filled = inpaint(
         to_float(resized(hair.pixels, _SIDE)),
         ~unknown & hair.frame.inside(parsed.photo.size, _SIDE),

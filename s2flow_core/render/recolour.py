@@ -16,11 +16,16 @@ _STRANDS = 0.5  # the radius below which detail is the photo's
 
 
 def recolour(
-    hair: Hair, before: np.ndarray, after: np.ndarray, change: np.ndarray, texture: Texture | None
+    hair: Hair,
+    blank: np.ndarray,
+    before: np.ndarray,
+    after: np.ndarray,
+    change: np.ndarray,
+    texture: Texture | None,
 ) -> Layer:
     """The generator's pictures are of the crop, which lies in the middle of the hair's frame."""
     photo, core = to_float(hair.pixels), erode(hair.matte > 0.9, 1)
-    light, blank = luminance(photo), blankness(hair)
+    light = luminance(photo)
     step = _step(hair, photo, core, before, after)
     step = mix(blur(step, _STRANDS), step, blank)
     ratio = np.maximum(1 + luminance(step) / (blur(light, 1) + _SHADOW), 0.1)
