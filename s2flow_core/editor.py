@@ -18,6 +18,7 @@ from .errors import EditError, FileError, ModelError, NoFaceError
 from .gallery import TRUNCATION, Sample, faces_with, noise_from, styles_for
 from .imageops.filters import resized
 from .inversion.encode import fit_of, generated_portrait, guess, parse_face
+from .inversion.invert import invert
 from .inversion.tune import suits
 from .models.devices import choose_device, make_repeatable
 from .models.model_set import ModelSet
@@ -177,7 +178,7 @@ class Editor:
         """From a folder of example photos, or one with `with/` and `without/` in it."""
         return make_slider(
             self.models,
-            lambda path, report: self.open(path, None, report),
+            self._open_untuned,
             name,
             Path(folder),
             progress,
@@ -280,6 +281,15 @@ class Editor:
     @cached_property
     def _detector(self) -> Path | None:
         return find_detector(self._folder)
+
+    def _open_untuned(self, path: Path, progress: Progress) -> Portrait:
+        """For when only the latent is wanted."""
+        progress("Finding the face", 0)
+        models, guessed = self.models, self.guess(self.parse(read_photo(path)))
+        start = models.tensor(guessed.fit.latent)
+        for done, latent in invert(models, guessed.crop, guessed.mask, start):  # noqa: B007
+            progress("Fitting the face", done)
+        return guessed.with_fit(fit_of(models, latent, None))
 
     def _render(self, portrait: Portrait, edit: Edit, progress: Progress) -> Rendering:
         return self._cache.get(portrait, edit, True, progress)
