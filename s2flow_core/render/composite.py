@@ -12,14 +12,17 @@ from ..imageops.colour import FLARE, as_rgb, luminance, to_float
 from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled, smoothstep
 from ..imageops.morphology import box_around, distance_to
 from ..imageops.warps import optical_flow, warped
-from ..labels import BARE, MASK_SIDE, Label, among
-from .glasses import are_put_on, cut_out
+from ..labels import BARE, BROWS, MASK_SIDE, Label, among
 from .layer import Layer
 from .lighting import Lighting
 from .matching import matches
 from .regions import Regions
 from .roi import ROI
-from .texture import Finish, Texture, slope_of
+from .texture import Finish, Texture
+from .strands import Strands
+from .new_hair import beard, over_own_skin, scalp
+from ..imageops.filters import normalised_blur
+from ..imageops.morphology import erode, feather
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
@@ -62,27 +65,31 @@ def composite(
         new_gain = scaled(new_gain, 1 - regions.shadow)
     source = moved(roi.cut(photo))
     old = as_photographed(moved(roi.cut(before)), old_gain)
-    new = as_photographed(roi.cut(after), new_gain)
+    new = drawn = as_photographed(roi.cut(after), new_gain)
     lit = (small + FLARE) * new_gain - FLARE
     for match in matches(lighting, real, lit, regions.fresh):
         new = mix(new, match.applied(new), roi.cut(match.weight))
+    new = over_own_skin(lighting, roi, regions.fresh, source, drawn, new)
     if backdrop := lighting.backdrop(real):
         new = mix(new, *map(roi.cut, backdrop))
 
-    if are_put_on(lighting):
-        change, kept = cut_out(lighting, roi, source, old, new)
-    else:
-        kept = _detail_kept(old, new, roi) * (1 - roi.cut(regions.fresh))
-        kept = np.maximum(kept, lined := roi.cut(regions.lined))
-        # The generator's grain stays put as the face moves, so its finest changes are only noise.
-        change = mix(new - source, roi.blur(new - old, 0.5), kept)
-        if (toned := roi.cut(regions.toned)).any():
-            wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, old))
-            tint = source * ((wanted / had).clip(0.55, 1.35) - 1)
-            change, kept = mix(change, tint, toned), np.maximum(kept, toned)
-        if lined.any():
-            change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
-    finish = texture and _finish(texture, roi, regions, lighting.drawn, old, new, kept)
+    kept = _detail_kept(old, new, roi) * (1 - roi.cut(regions.fresh))
+    kept = np.maximum(kept, lined := roi.cut(regions.lined))
+    # The generator's grain stays put as the face moves, so its finest changes are only noise.
+    change = mix(new - source, roi.blur(new - old, 0.5), kept)
+    if (toned := roi.cut(regions.toned)).any():
+        wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, old))
+        tint = source * ((wanted / had).clip(0.55, 1.35) - 1)
+        change, kept = mix(change, tint, toned), np.maximum(kept, toned)
+    if lined.any():
+        change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
+    finish, lost, strands = None, (1 - kept).clip(0), []
+    if texture:
+        if (lacking := roi.cut(alpha * blur(lighting.drawn == Label.HAIR, 2)) * lost).max() > 0.5:
+            strands.append(scalp(lighting.drawn, roi, lacking, new))
+        if regions.whiskers.any():
+            strands.append(beard(lighting, roi, regions, real, old, new))
+        finish = _finish(texture, strands, roi, roi.cut(alpha), lighting.drawn, lost)
     frame, moves = roi.frame(parsed.face), regions.moving.any()
     return Layer.adding(
         frame, roi.cut(alpha), source, change, 1 - kept, motion if moves else None, finish
@@ -115,25 +122,11 @@ def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) ->
 
 
 def _finish(
-    texture: Texture,
-    roi: ROI,
-    regions: Regions,
-    labels: np.ndarray,
-    old: np.ndarray,
-    new: np.ndarray,
-    kept: np.ndarray,
+    texture: Texture, strands: list[Strands], roi: ROI, alpha: np.ndarray, labels: np.ndarray, lost: np.ndarray
 ) -> Finish:
-    alpha, lost = roi.cut(regions.alpha), (1 - kept).clip(0)
     bare, hair = (roi.cut(blur(among(labels, part), 2)) for part in (BARE, (Label.HAIR,)))
-    was, now = (roi.blur(luminance(picture) + FLARE, 2) for picture in (old, new))
-    beard = roi.cut(regions.whiskers) * (1 - smoothstep(now / np.maximum(was, FLARE), 0.7, 0.95))
-    fields = (
-        alpha * (0.7 * lost * hair + 1.2 * beard),
-        slope_of(new, 9),
-        alpha * lost**0.7 * (0.3 + 0.5 * bare),
-        alpha * lost * (1 - np.maximum(bare, hair)),
-    )
-    return Finish(texture, *(resized(field, len(new) // 2) for field in fields))
+    fields = (alpha * lost**0.7 * (0.3 + 0.5 * bare), alpha * lost * (1 - np.maximum(bare, hair)))
+    return Finish(texture, tuple(strands), *(resized(x, len(lost) // 2) for x in fields))
 
 
 def _detail_kept(old: np.ndarray, new: np.ndarray, roi: ROI) -> np.ndarray:

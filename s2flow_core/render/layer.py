@@ -24,7 +24,7 @@ class Layer:
 
     frame: Face
     support: np.ndarray  # true wherever a field may not be 0
-    fade: np.ndarray | None = None
+    fade: np.ndarray | None = None  # grey, or RGB for what light passes through
     offset: np.ndarray | None = None  # RGB in [0, 1]
     motion: np.ndarray | None = None
     finish: Finish | None = None
@@ -70,7 +70,8 @@ class Layer:
                 down += y + band.top
                 source = cv2.remap(pixels, right, down, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
             if fade is not None and offset is not None:
-                kept = as_rgb(1 - frame.place(fade, band, cv2.INTER_CUBIC))
+                kept = 1 - frame.place(fade, band, cv2.INTER_CUBIC)
+                kept = as_rgb(kept) if kept.ndim == 2 else kept
                 kept *= source
                 added = frame.place(offset, band, cv2.INTER_CUBIC)
                 source = cv2.addWeighted(kept, 1, added, 255, 0, dtype=cv2.CV_8U)

@@ -77,6 +77,13 @@ def _as_the_skin(
     return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
 
 
+def _as_the_hair(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    old = erode(lighting.start == Label.HAIR, 6) & (distance_to(core) < 60)
+    return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
+
+
 def _as_dark_as_the_lashes(
     lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
 ) -> Pair:
@@ -103,6 +110,7 @@ def _as_bright_as_the_light(
 _OWN_COLOURS = (
     (BARE, 0.6, _as_the_skin),
     ((Label.HAIR,), 0.9, _as_the_old),
+    ((Label.HAIR,), 0.75, _as_the_hair),
     (BROWS, 0.7, _as_the_old),
     (LIPS, 0.4, _as_the_old),
     (EYES, 0.9, _as_dark_as_the_lashes),

@@ -7,6 +7,7 @@ import numpy as np
 from ..models.outside import Progress
 from .age import aged
 from .gaze import glance
+from .glasses import glasses
 from .hair_colour import recoloured
 from .latent import borrowed, refined
 from .plan import Plan
@@ -61,4 +62,7 @@ def render(
     if plan.glance:
         warp = glance(subject.parsed.face, subject.mask, strength * plan.glance)
         rendering = rendering.under(subject, warp)
+    if plan.spectacles:
+        worn = glasses(subject, plan.spectacles, plan.painted, strength, final)
+        rendering = rendering.under(subject, worn)
     return rendering

@@ -6,9 +6,10 @@ import numpy as np
 from ..imageops.colour import from_lab, gradient_map, luminance, to_float, to_lab, tones_of
 from ..imageops.filters import blur, mix, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import dilate, erode, feather, off_the_border
-from .hair import Hair, in_crop
+from .hair import WIDER, Hair, in_crop
 from .layer import Layer
-from .texture import Finish, Texture, slope_of
+from .texture import Finish, Texture
+from .strands import SCALP, grown, slope_of
 
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _SHADOW = 0.12  # how much light a strand's contrast is judged against, in the dark
@@ -37,7 +38,8 @@ def recolour(
     finish = None
     if texture:
         lacking = 0.6 * blank * (ratio - 1).clip(0, 1) * hair.matte
-        finish = Finish(texture, strands=lacking, slope=slope_of(dyed, 6))
+        strands = grown(SCALP, 1 / WIDER, lacking * blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4), dyed)
+        finish = Finish(texture, (strands,))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
 
 

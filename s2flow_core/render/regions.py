@@ -73,8 +73,6 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
         lenses = 1 - feather(old & ~erode(old | eyes, 11), 0, 3) * (1 - feather(eyes, 1, 4))
         toned = feather(eyes, 4, 14) * lenses
         return Regions(np.maximum(alpha, toned), fresh * (1 - toned), spliced, toned=toned)
-    if Label.GLASSES in part.labels and not old.any():  # only their frame is taken from the donor
-        return Regions(alpha, fresh, spliced)
     hidden = 1 - feather(eyes, 3, 10)
     return Regions(alpha * hidden, fresh * hidden, spliced * hidden, moving * shown * hidden)
 

@@ -43,10 +43,10 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     donor = eased * slider.donor[rising] * zone.alpha
     scene = scene._replace(donor=np.maximum(scene.donor, donor))
     after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
-    whiskers = zone.whiskers * (slider.bristles and rising)
+    whiskers = zone.whiskers * slider.bristles * max(0, restyle.value)
     # A direction may bring glasses or a cap with it, which no slider should.
     put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
-    put_on &= (after.labels != Label.HAIR) | (whiskers < 0.5)
+    put_on &= (after.labels != Label.HAIR) | (whiskers == 0)
     fresh = eased * slider.fresh[rising] * zone.fresh
     alpha = zone.alpha * _clear_of(put_on) * (1 if slider.bristles else 1 - 0.8 * beard)
     regions = zone._replace(alpha=alpha, fresh=fresh, whiskers=whiskers)

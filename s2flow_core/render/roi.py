@@ -6,7 +6,7 @@ import numpy as np
 
 from ..box import Box
 from ..imageops.colour import to_float
-from ..imageops.filters import FIELD_SIDE, blur, resized
+from ..imageops.filters import FIELD_SIDE, blur, normalised_blur, resized
 from ..photo.face import Face
 
 
@@ -26,10 +26,14 @@ class ROI(NamedTuple):
         return face.lift(inner, FIELD_SIDE)
 
     def cut(self, picture: np.ndarray) -> np.ndarray:
-        """Of a picture or a field, at the working resolution."""
+        """Of a picture, a field or a region, at the working resolution."""
         part = picture[self.box.rescaled(FIELD_SIDE, len(picture)).slices]
+        part = part.astype(np.float32) if part.dtype == bool else part
         part = resized(part, self.box.rescaled(FIELD_SIDE, self.side).size[0])
         return to_float(part) if part.dtype == np.uint8 else part.astype(np.float32, copy=False)
 
     def blur(self, picture: np.ndarray, radius: float) -> np.ndarray:
         return blur(picture, radius * self.zoom)
+
+    def mean_under(self, picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
+        return normalised_blur(picture, weight + 1e-6, radius * self.zoom)

@@ -1,6 +1,5 @@
 """Giving generated pixels the photo's sharpness, pores and grain, at the photo's own resolution."""
 
-from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -13,13 +12,13 @@ from ..imageops.filters import gaussian, resized, smoothstep
 from ..imageops.morphology import dilate, erode
 from ..labels import CROP_SIDE, FEATURES, MASK_SIDE, Label, among
 from ..photo.face import Face
+from .strands import Strands
 
 _FACE_BOX = np.s_[352:864, 256:768]
 _SOFTNESSES = (0.0, 0.6, 0.9, 1.3, 1.8, 2.5, 3.5)
 _PATCH = 20  # of skin, in mask pixels
 _ROUGHEST = 0.045  # more than this is lines, not pores
 _PATCHES = 10  # along a side of the tile
-_ANGLES, _STRAND_TILE = 16, 256
 
 
 class Texture(NamedTuple):
@@ -49,13 +48,15 @@ class Texture(NamedTuple):
         sharpening = np.clip(6 * (wanted / (crispness(drawn) + 1e-6) - 1), 0, 1.2)
         return texture._replace(softness=next(softer, _SOFTNESSES[-1]), sharpening=sharpening)
 
+    def grain(self, side: int) -> np.ndarray:
+        return np.pad(self.pores, (0, side), "wrap")[:side, :side]
+
 
 class Finish(NamedTuple):
     """How much of each detail a layer's pixels lack, as fields over its frame."""
 
     texture: Texture
-    strands: np.ndarray
-    slope: np.ndarray  # of the strands, as the cosine and sine of twice their normal's angle
+    strands: tuple[Strands, ...]
     pores: np.ndarray = np.zeros((1, 1), np.float32)
     edges: np.ndarray = np.zeros((1, 1), np.float32)
 
@@ -66,15 +67,6 @@ class Finish(NamedTuple):
         y, x = np.arange(box.top, box.bottom)[:, None], np.arange(box.left, box.right)[None]
         grain = tile[y[:, 0] % len(tile)][:, x[0] % len(tile)]
         relief = frame.place(self.pores, box) * grain
-        if self.strands.any():
-            across, down = cv2.split(frame.place(self.slope, box))
-            turn = (cv2.phase(across, down) + 2 * np.angle(frame.reach)) / (2 * np.pi)
-            angle = np.rint(_ANGLES * turn).astype(np.int32) % _ANGLES
-            strands = _strands(round(zoom, 1))[angle, y % _STRAND_TILE, x % _STRAND_TILE]
-            # Frizz has no direction, so there the strands give way to grain.
-            combed = smoothstep(cv2.magnitude(across, down), 0.15, 0.55)
-            strands = 3.5 * min(0.05, tile.std()) * combed * strands + 2.5 * (1 - combed) * grain
-            relief += frame.place(self.strands, box) * strands
         if self.texture.sharpening and self.edges.any():
             amount = self.texture.sharpening * frame.place(self.edges, box)
             edges = amount * (light - gaussian(light, 1.1 * zoom))
@@ -82,15 +74,10 @@ class Finish(NamedTuple):
             # Held between its neighbours' values, an edge gets steeper and has no halo.
             edges = np.clip(edges, cv2.erode(light, near) - light, cv2.dilate(light, near) - light)
             relief += edges / (light + 4)
-        return cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
-
-
-def slope_of(picture: np.ndarray, sigma: float) -> np.ndarray:
-    """The structure tensor's direction, as long as the lines there agree on it."""
-    light = luminance(picture)
-    x, y = (cv2.Scharr(light - gaussian(light, sigma), -1, *axis) for axis in ((1, 0), (0, 1)))
-    tensor = gaussian(cv2.merge([x * x - y * y, 2 * x * y, x * x + y * y]), sigma)
-    return tensor[..., :2] / (tensor[..., 2:] + np.float32(1e-9))
+        pixels = cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
+        for strands in self.strands:
+            pixels = strands.onto(pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness))
+        return pixels
 
 
 def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
@@ -124,17 +111,3 @@ def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
         rows, columns = ((half * i + np.arange(2 * half)) % len(tile) for i in (row, column))
         tile[np.ix_(rows, columns)] += window * patch * usual / (patch.std() + 1e-6)
     return tile
-
-
-@cache
-def _strands(zoom: float) -> np.ndarray:
-    """One noise, drawn out along each angle in turn, with unit spread."""
-    noise = np.fft.fft2(np.random.RandomState(0).standard_normal((_STRAND_TILE,) * 2))
-    v, u = 2 * np.pi * np.array(np.meshgrid(*[np.fft.fftfreq(_STRAND_TILE)] * 2, indexing="ij"))
-    angles = np.pi * np.arange(_ANGLES)[:, None, None] / _ANGLES
-    across, along = u * np.cos(angles) + v * np.sin(angles), v * np.cos(angles) - u * np.sin(angles)
-    width = max(0.6, 0.4 * zoom)
-    passed = np.exp(-((along * 6 * zoom) ** 2 + (across * width) ** 2) / 2)
-    passed *= 1 - np.exp(-((across * 3 * width) ** 2) / 2)
-    tiles = np.fft.ifft2(noise * passed).real
-    return (tiles / tiles.std()).astype(np.float32)

@@ -20,7 +20,7 @@ class Slider(NamedTuple):
     gain: tuple[float, float] = (1, 1)
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
     fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
-    bristles: bool = False  # it grows and shaves a beard
+    bristles: float = 0  # how full a beard it grows; it shaves one too
     overlay: bool = False  # it adds what the untuned generator would, over all the photo's detail
     keeps_light: bool = True  # and the skin's tone
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
@@ -59,7 +59,7 @@ SLIDERS = {
         gain=(2.7, 3.2),
         donor=(0.3, 0.3),
         fresh=(0.5, 0),
-        bristles=True,
+        bristles=0.15,
     ),
     "beard": Slider(
         "Beard",
@@ -71,8 +71,8 @@ SLIDERS = {
         rows=(3, 9),
         gain=(2, 1.7),
         donor=(0.4, 0.35),
-        fresh=(1, 0.3),
-        bristles=True,
+        fresh=(1, 0),
+        bristles=1,
     ),
     "makeup": Slider(
         "Make-up",
