@@ -43,6 +43,13 @@ def connected_to(region: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     return region & np.isin(pieces, np.unique(pieces[seeds]))
 
 
+def convex_hull(region: np.ndarray) -> np.ndarray:
+    if not region.any():
+        return region
+    corners = cv2.convexHull(cv2.findNonZero(region.view(np.uint8)))
+    return cv2.fillConvexPoly(np.zeros(region.shape, np.uint8), corners, [1]).view(bool)
+
+
 def box_around(region: np.ndarray, margin: int) -> Box:
     x, y, width, height = cv2.boundingRect(region.view(np.uint8))
     return Box(y, x, y + height, x + width).padded(margin, len(region))

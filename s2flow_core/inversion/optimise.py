@@ -10,8 +10,6 @@ from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator
 Descent = Iterator[tuple[float, Tensor]]
 """How far it is and where, after each step, so that callers can pause or stop."""
 
-_BETAS = (0.7, 0.99)
-
 
 def adam(
     values: Sequence[Tensor],
@@ -19,6 +17,7 @@ def adam(
     loss_of: Callable[[], Tensor],
     steps: int,
     warm_up: int = 2,
+    betas: tuple[float, float] = (0.7, 0.99),
 ) -> Iterator[float]:
     """In place. Spelled out, since torch.optim imports the compiler, which takes seconds."""
     moments = [(torch.zeros_like(x), torch.zeros_like(x)) for x in values]
@@ -27,13 +26,13 @@ def adam(
     for step in range(1, steps + 1):
         with torch.enable_grad():
             gradients = torch.autograd.grad(loss_of(), values)
-        ramp = min(1, step / warm_up, 2.5 * (steps + 1 - step) / steps) / (1 - _BETAS[0] ** step)
+        ramp = min(1, step / warm_up, 2.5 * (steps + 1 - step) / steps) / (1 - betas[0] ** step)
         for x, rate, gradient, (mean, variance) in zip(
             values, rates, gradients, moments, strict=True
         ):
-            mean.lerp_(gradient, 1 - _BETAS[0])
-            variance.lerp_(gradient.square(), 1 - _BETAS[1])
-            scale = (variance / (1 - _BETAS[1] ** step)).sqrt() + 1e-8
+            mean.lerp_(gradient, 1 - betas[0])
+            variance.lerp_(gradient.square(), 1 - betas[1])
+            scale = (variance / (1 - betas[1] ** step)).sqrt() + 1e-8
             x.detach().addcdiv_(mean, scale, value=-rate * ramp)
         yield step / steps
 

@@ -13,6 +13,8 @@ from ..nets.latent import Generator
 from ..nets.layers import feature_distance, resize
 from .optimise import adam
 
+_BETAS = (0.8, 0.9)  # the first gradients are far the largest, and must soon be forgotten
+
 
 def tune(
     models: ModelSet, crop: np.ndarray, latent: Tensor
@@ -21,19 +23,16 @@ def tune(
     stack, trunk, start = models.stack, models.parser.trunk.shallow, models.generator.tunable()
     generator = models.generator.with_weights({name: x.clone() for name, x in start.items()})
     weights, target = generator.tunable(), resize(models.picture(crop), MASK_SIDE)
-    sides = (MASK_SIDE, MASK_SIDE // 2)
-    wanted = [trunk(resize(target, side)) for side in sides]
+    wanted = trunk(resize(target, MASK_SIDE // 2))
 
     def loss() -> Tensor:
         picture = generator.finish(generator.features(latent, stack.dtype), latent)
         picture = resize(picture, MASK_SIDE).float()
-        total = 2 * (picture - target).abs().mean()
-        for side, features in zip(sides, wanted, strict=True):
-            total = total + feature_distance(trunk(resize(picture, side)), features)
-        return total
+        error = (picture - target).square().mean().sqrt()
+        return 4 * error + feature_distance(trunk(resize(picture, MASK_SIDE // 2)), wanted)
 
     rates = [stack.tuning_rate * float(x.std()) for x in start.values()]
-    for done in adam(list(weights.values()), rates, loss, stack.tuning_steps, warm_up=4):
+    for done in adam(list(weights.values()), rates, loss, stack.tuning_steps, 4, _BETAS):
         if done < 1:
             yield done, None
     changes = {name: (weights[name].detach() - x).half() for name, x in start.items()}

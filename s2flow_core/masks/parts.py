@@ -20,7 +20,6 @@ class Part(NamedTuple):
     reach: float = 24
     pulls: tuple[Label, ...] = ()
     whole: bool = True  # a stroke redraws all of the part, since old and new do not line up
-    truncation: float | None = 0.6  # of the donor, toward a typical face; that thins frames
     worn: bool = False  # it covers the face without moving it, and has no outline to hold
 
 
@@ -28,12 +27,12 @@ WORN_REACH = 16
 
 # Where a stroke turns one part into another, it belongs to the earlier.
 TABLE = (
-    Part("glasses", (Label.GLASSES,), margin=8, reach=22, truncation=None, worn=True),
+    Part("glasses", (Label.GLASSES,), margin=8, reach=22, worn=True),
     Part("hat", (Label.HAT,), WORN_REACH, 1.3, margin=8, worn=True),
     Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
     Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),
     Part("eyes", EYES, warp_reach=10, warp_stretch=2.1, margin=16, reach=34),
-    Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=8, reach=130, pulls=BARE),
+    Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=8, reach=170, pulls=BARE),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
     Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),
     Part("ears", EARS, warp_reach=14, warp_stretch=1.6),

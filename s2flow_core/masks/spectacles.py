@@ -44,7 +44,9 @@ class Spectacles(NamedTuple):
         lens = rim + np.interp(down, (0.1, 0.6), (7, 4.6)).astype(np.float32)
         arch = np.abs(y - self.top - 0.22 * height - 0.012 * np.minimum(out, 24) ** 2) - 3.8
         bridge = np.maximum(arch, out - self.gap - 14)
-        lug = np.hypot(np.maximum(np.abs(out - reach + 6) - 13, 0), _outside(y - self.hinge, 3)) - 2.5
+        lug = (
+            np.hypot(np.maximum(np.abs(out - reach + 6) - 13, 0), _outside(y - self.hinge, 3)) - 2.5
+        )
         return _joined(_joined(rim, bridge, 7), lug, 11), lens, out - reach
 
     @property

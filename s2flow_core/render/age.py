@@ -21,7 +21,10 @@ def aged(subject: Subject, state: State, value: float) -> State:
 
 
 def _along_the_path(subject: Subject, state: State, value: float) -> State:
-    for slider in (GROWTH, _AGE) if value > 0 else (_AGE, CHILDHOOD):
+    # A child's head is drawn anew, and that head then ages. Lines on the photo's would not do.
+    grown = float(np.interp(subject.years, (8, GROWTH.ages[1]), (50, GROWTH.ages[1])))
+    older = GROWTH._replace(ages=(GROWTH.ages[0], grown)), _AGE._replace(ages=(grown, _AGE.ages[1]))
+    for slider in older if value > 0 else (_AGE, CHILDHOOD):
         state = restyled(subject, state, Restyle("age", slider, value))
     return state
 

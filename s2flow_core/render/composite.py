@@ -9,20 +9,25 @@ import numpy as np
 
 from ..document.portrait import ParsedFace
 from ..imageops.colour import FLARE, as_rgb, luminance, to_float
-from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled, smoothstep
-from ..imageops.morphology import box_around, distance_to
+from ..imageops.filters import (
+    FIELD_SIDE,
+    blur,
+    gaussian,
+    mix,
+    resized,
+    scaled,
+)
+from ..imageops.morphology import box_around, dilate, distance_to, erode
 from ..imageops.warps import optical_flow, warped
-from ..labels import BARE, BROWS, MASK_SIDE, Label, among
+from ..labels import BARE, MASK_SIDE, Label, among
 from .layer import Layer
 from .lighting import Lighting
 from .matching import matches
+from .new_hair import beard, over_own_skin, scalp
 from .regions import Regions
 from .roi import ROI
-from .texture import Finish, Texture
 from .strands import Strands
-from .new_hair import beard, over_own_skin, scalp
-from ..imageops.filters import normalised_blur
-from ..imageops.morphology import erode, feather
+from .texture import Finish, Texture
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
@@ -85,7 +90,9 @@ def composite(
         change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
     finish, lost, strands = None, (1 - kept).clip(0), []
     if texture:
-        if (lacking := roi.cut(alpha * blur(lighting.drawn == Label.HAIR, 2)) * lost).max() > 0.5:
+        hair = lighting.drawn == Label.HAIR
+        hair &= dilate(erode(hair & (regions.fresh > 0.5), 10), 24)  # and no mere sliver
+        if (lacking := roi.cut(alpha * blur(hair, 2)) * lost).any():
             strands.append(scalp(lighting.drawn, roi, lacking, new))
         if regions.whiskers.any():
             strands.append(beard(lighting, roi, regions, real, old, new))
@@ -122,7 +129,12 @@ def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) ->
 
 
 def _finish(
-    texture: Texture, strands: list[Strands], roi: ROI, alpha: np.ndarray, labels: np.ndarray, lost: np.ndarray
+    texture: Texture,
+    strands: list[Strands],
+    roi: ROI,
+    alpha: np.ndarray,
+    labels: np.ndarray,
+    lost: np.ndarray,
 ) -> Finish:
     bare, hair = (roi.cut(blur(among(labels, part), 2)) for part in (BARE, (Label.HAIR,)))
     fields = (alpha * lost**0.7 * (0.3 + 0.5 * bare), alpha * lost * (1 - np.maximum(bare, hair)))

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..box import Box
 from ..imageops.colour import as_rgb, luminance, to_float, tones_of
-from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled, smoothstep
+from ..imageops.filters import FIELD_SIDE, gaussian, resized, scaled, smoothstep
 from ..imageops.morphology import dilate
-from ..labels import EARS, EYES, FACE, MASK_SIDE, Label, among
+from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.spectacles import Spectacles
 from .layer import Layer
 from .plan import Mask
@@ -35,7 +35,12 @@ class Light(NamedTuple):
         skin = tones_of(photo[::2, ::2][face[::2, ::2]], 100)
         left, right = (luminance(photo[270:320, x : x + 60]).mean() for x in (160, 292))
         side = np.clip(4 * (right - left) / (right + left + 0.1), -1, 1)
-        return cls((head[0] + head[0].mean()) / 2, (skin[-1] + skin[-1].max()) / 2, skin[len(skin) // 2], float(side))
+        return cls(
+            (head[0] + head[0].mean()) / 2,
+            (skin[-1] + skin[-1].max()) / 2,
+            skin[len(skin) // 2],
+            float(side),
+        )
 
 
 @stage(2)
@@ -107,7 +112,9 @@ def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final:
     edge = np.exp(-np.square((fine(lens) + 1.4) / 0.7)) * smoothstep(down + 0.15 * ripple, 0.2, 0.9)
     glare = (0.07 + 0.09 * pair.dark) * window + 0.05 * room + 0.2 * edge + 0.15 * grain * pair.dark
     glare = as_rgb(glare) * light.white * _COATING
-    passed = as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * _TINT if pair.dark else 0.96 - 0.1 * as_rgb(edge)
+    passed = (
+        as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * _TINT if pair.dark else 0.96 - 0.1 * as_rgb(edge)
+    )
     lay(cover(lens), passed, glare + 0.8 * (1 - passed) * light.black)
     lay(cover(back), 0.5 * _ACETATE, light.black + 0.12 * light.skin)
     lay(cover(frame), *acetate(frame))

@@ -21,12 +21,28 @@ from .plan import Mask, Stroke
 from .subject import Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
+_FIRST_LINES = 26  # years
+_STIFFNESS = 1.7  # a tuned generator needs so much longer a step for the same smile
 
 
 def on_rows(step: Tensor, first: int, end: int) -> Tensor:
     """A step of 512 numbers as one of 1×18×512."""
     rows = torch.arange(ROWS, device=step.device)[None, :, None]
     return step.reshape(1, 1, -1) * ((rows >= first) & (rows < end))
+
+
+def unstrained(subject: Subject, latent: Tensor, truncation: float) -> Tensor:
+    """A fitted latent lies far from those that the generator learned on, and draws badly."""
+    models = subject.models
+    return as_rows(models.generator.mean_w.lerp(models.stack.flow_row(latent), truncation))
+
+
+@stage(1)
+def lookalike(subject: Subject) -> Tensor:
+    """An unstrained face of the same age. Truncation alone would take a child toward thirty."""
+    models, latent = subject.models, unstrained(subject, subject.latent, 0.8)
+    years = models.years(models.synthesis(latent).small)
+    return latent + models.directions.aged(latent[:, 0], years, subject.years)
 
 
 def style_step(subject: Subject, shift: Tensor) -> Tensor:
@@ -37,12 +53,12 @@ def style_step(subject: Subject, shift: Tensor) -> Tensor:
 
 def ageing_step(subject: Subject, slider: Slider, value: float) -> Tensor:
     """Along the slider's stretch of the path that faces take with age. Past 1, it is overdone."""
-    models, span = subject.models, subject.years + slider.years * np.clip([0, value], -1, 1)
-    start, end = span.clip(*slider.ages).tolist()
+    models, (start, end) = subject.models, slider.span(subject.years, value)
     step = models.directions.aged(models.stack.flow_row(subject.latent), start, end)
     if slider.overlay and end > start:
         # The path sags and greys a face. The flow's direction, which holds the mask, lines it.
-        shift = (end - start) / slider.years * models.sliders.traits[TRAITS.index("age")]
+        lined = max(end, _FIRST_LINES) - max(start, _FIRST_LINES)
+        shift = lined / slider.years * models.sliders.traits[TRAITS.index("age")]
         step = step + style_step(subject, shift)
     return slider.gain[value > 0] * max(1, abs(value)) * step
 
@@ -60,8 +76,9 @@ def pulled(subject: Subject, stroke: Stroke) -> Tensor:
     if not stroke.part.pulls:
         return flowed(subject, stroke)
     amount = smile_of(stroke.painted.labels) - smile_of(subject.mask)
-    smiling = subject.latent + amount * on_rows(subject.models.directions.smile, 2, SHAPE_ROWS)
-    return flowed(subject, stroke).lerp(smiling, 0.5)
+    return subject.latent + _STIFFNESS * amount * on_rows(
+        subject.models.directions.smile, 2, SHAPE_ROWS
+    )
 
 
 @stage(_KEPT)
@@ -77,9 +94,7 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     def loss_of(latent: Tensor) -> Tensor:
         return torch.stack(list(objective(models.sketch(same_colour(latent))).values())).sum()
 
-    start, steps = flowed(subject, stroke), models.stack.refining_steps
-    if truncation := stroke.part.truncation:  # a fitted latent is strained, and draws badly
-        start = as_rows(models.generator.mean_w.lerp(models.stack.flow_row(start), truncation))
+    start, steps = unstrained(subject, flowed(subject, stroke), 0.6), models.stack.refining_steps
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
     return same_colour(_finished(descent, progress))
 

@@ -9,7 +9,7 @@ from ..imageops.filters import blur, inpaint, mix, normalised_blur
 from ..imageops.morphology import dilate, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 
-_LIGHT = 11  # shading broader than this radius is the photo's light, and not the face's form
+_CLOSE = 11  # the radius at which the generator's colours are compared with the photo's
 _SKIN = (*BARE, Label.GLASSES)  # which shows through them
 
 
@@ -19,6 +19,7 @@ class Lighting(NamedTuple):
     drawn: np.ndarray  # the new picture's
     steady: np.ndarray  # how far each pixel should keep its tone, if it is skin
     keeps_light: bool = True
+    form: float = _CLOSE  # the radius past which new shading is a change of light, and undone
 
     def gains(
         self, photo: np.ndarray, before: np.ndarray, after: np.ndarray
@@ -28,10 +29,10 @@ class Lighting(NamedTuple):
         for labels in (_SKIN, SURROUNDINGS):
             same = erode(among(self.start, labels) & among(self.drawn, labels), 2)
             weight = same * (self.steady if labels == _SKIN else 1) + 1e-6
-            real, old, new = (
-                normalised_blur(x + FLARE, weight, _LIGHT) for x in (photo, before, after)
-            )
-            gains.append((real / old, real / (new if self.keeps_light or labels != _SKIN else old)))
+            real, old = (normalised_blur(x + FLARE, weight, _CLOSE) for x in (photo, before))
+            was, now = (normalised_blur(x + FLARE, weight, self.form) for x in (before, after))
+            drift = was / now if self.keeps_light or labels != _SKIN else 1
+            gains.append((real / old, real / old * drift))
         behind = blur(among(self.drawn, SURROUNDINGS), 1.5)
         return mix(gains[0][0], gains[1][0], behind), mix(gains[0][1], gains[1][1], behind)
 

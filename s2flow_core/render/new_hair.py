@@ -4,13 +4,21 @@ import cv2
 import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, luminance, tones_of
-from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, normalised_blur, resized, scaled, smoothstep
+from ..imageops.filters import (
+    FIELD_SIDE,
+    blur,
+    gaussian,
+    mix,
+    resized,
+    scaled,
+    smoothstep,
+)
 from ..imageops.morphology import erode, feather
 from ..labels import BARE, BROWS, EYES, LIPS_AND_MOUTH, Label, among
 from .lighting import Lighting
 from .regions import Regions
 from .roi import ROI
-from .strands import BEARD, SCALP, Strands, grown, slope_of
+from .strands import BEARD, SCALP, Strands, slope_of, traced
 
 _SHADOW = np.array([0.35, 0.43, 0.46], np.float32)  # of hair on skin
 _Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE - 0.5
@@ -52,14 +60,21 @@ def over_own_skin(
 def scalp(labels: np.ndarray, roi: ROI, lacking: np.ndarray, picture: np.ndarray) -> Strands:
     core = roi.cut(erode(labels == Label.HAIR, 8))
     solid = smoothstep(luminance(picture) - luminance(roi.mean_under(picture, core, 16)), 0.2, 0)
-    colour = mix(roi.mean_under(picture, core * solid, 6), roi.blur(picture, 1), roi.blur(core, 3) * solid)
+    colour = mix(
+        roi.mean_under(picture, core * solid, 6), roi.blur(picture, 1), roi.blur(core, 3) * solid
+    )
     colour = scaled(colour, 0.94 + 0.16 * roi.cut(_LOCKS))
     slope = slope_of(picture, roi.cut(erode(labels == Label.HAIR, 16)), 8 * roi.zoom)
-    return grown(SCALP, roi.zoom, lacking, slope + 0.25 * roi.cut(_COMBED), colour)
+    return traced(SCALP, roi.zoom, lacking, slope + 0.25 * roi.cut(_COMBED), colour)
 
 
 def beard(
-    lighting: Lighting, roi: ROI, regions: Regions, crop: np.ndarray, old: np.ndarray, new: np.ndarray
+    lighting: Lighting,
+    roi: ROI,
+    regions: Regions,
+    crop: np.ndarray,
+    old: np.ndarray,
+    new: np.ndarray,
 ) -> Strands:
     """It grows where the generator darkened the jaw, in the colour of the brows and the hair."""
     was, now = (resized(roi.blur(luminance(x) + FLARE, 4), FIELD_SIDE) for x in (old, new))
@@ -75,7 +90,9 @@ def beard(
         dark = skin = np.ones_like(dark)
     colour = tones_of(crop[dark], 3)[:2].mean(axis=0) + FLARE
     light = roi.blur(luminance(old) + FLARE, 6) / (np.median(luminance(crop)[skin]) + FLARE)
-    return grown(BEARD, roi.zoom, density, roi.cut(_WHISKERS), as_rgb(light.clip(0, 1.3)) * colour - FLARE)
+    return traced(
+        BEARD, roi.zoom, density, roi.cut(_WHISKERS), as_rgb(light.clip(0, 1.3)) * colour - FLARE
+    )
 
 
 def _round_the_mouth(labels: np.ndarray) -> np.ndarray:

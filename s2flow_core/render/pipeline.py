@@ -6,6 +6,8 @@ import numpy as np
 
 from ..models.outside import Progress
 from .age import aged
+from .brows import brow_hairs
+from .cheeks import cheeks
 from .gaze import glance
 from .glasses import glasses
 from .hair_colour import recoloured
@@ -58,6 +60,11 @@ def render(
         rendering = recoloured(subject, state, plan.colours, years, strength)
     if not plan.look:
         warp = outlined(subject, splices, plan.drawn, plan.painted, strength)
+        rendering = rendering.under(subject, warp)
+        if final:
+            hairs = brow_hairs(subject, rendering.crop, plan.painted.labels, strength)
+            rendering = rendering.under(subject, hairs)
+        warp = cheeks(subject.parsed.face, subject.mask, plan.painted.labels, strength)
         rendering = rendering.under(subject, warp)
     if plan.glance:
         warp = glance(subject.parsed.face, subject.mask, strength * plan.glance)

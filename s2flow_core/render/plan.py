@@ -6,12 +6,12 @@ import numpy as np
 
 from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
-from ..imageops.morphology import box_around, distance_to
+from ..imageops.morphology import box_around, dilate, distance_to
 from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.completion import complete
 from ..masks.parts import HEAD, TABLE, Part
 from ..masks.spectacles import Spectacles, spectacles_in
-from ..sliders.table import OWN, SLIDERS, Slider
+from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
 from .haircut import kept_off_the_edge
 
@@ -69,7 +69,7 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
             drawn = np.where(repainted, painted, drawn)
     # Age is last, so that it also ages what the other sliders add.
     settings = [Restyle(own.name, OWN, value, own.step) for own, value in edit.custom.items()]
-    settings += [Restyle(name, SLIDERS[name], edit.style.get(name, 0)) for name in SLIDERS][::-1]
+    settings += [Restyle(name, SLIDERS[name], x) for name, x in values_of(edit.style).items()][::-1]
     settings = [each for each in settings if each.value and edit.strength]
     return Plan(
         Mask(painted.tobytes()),
@@ -95,7 +95,7 @@ def _by_part(start: np.ndarray, painted: np.ndarray) -> list[tuple[Part, np.ndar
     for part in TABLE:
         region = left & (among(start, part.labels) | among(painted, part.labels))
         if part.labels == (Label.HAIR,):  # where the jaw gives way to it, that is the jaw's doing
-            region &= ~(outline & among(start, FACE))
+            region &= ~dilate(outline & among(start, FACE), part.margin)
         shares.append((part, region))
         left = left & ~region
     return [(part, region) for part, region in shares if region.any()]

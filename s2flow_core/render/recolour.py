@@ -8,8 +8,8 @@ from ..imageops.filters import blur, mix, normalised_blur, resized, scaled, smoo
 from ..imageops.morphology import dilate, erode, feather, off_the_border
 from .hair import WIDER, Hair, in_crop
 from .layer import Layer
+from .strands import SCALP, slope_of, traced
 from .texture import Finish, Texture
-from .strands import SCALP, grown, slope_of
 
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _SHADOW = 0.12  # how much light a strand's contrast is judged against, in the dark
@@ -38,7 +38,9 @@ def recolour(
     finish = None
     if texture:
         lacking = 0.6 * blank * (ratio - 1).clip(0, 1) * hair.matte
-        strands = grown(SCALP, 1 / WIDER, lacking * blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4), dyed)
+        strands = traced(
+            SCALP, 1 / WIDER, lacking * blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4), dyed
+        )
         finish = Finish(texture, (strands,))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
 

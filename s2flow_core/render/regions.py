@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, blur, field_labels, smoothstep
-from ..imageops.morphology import close, connected_to, dilate, erode, feather
-from ..labels import BARE, BROWS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
+from ..imageops.morphology import close, connected_to, convex_hull, dilate, erode, feather
+from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
 from ..photo.face import Face, Size
 from ..sliders.table import Zone
 from .plan import Stroke
@@ -42,6 +42,10 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     else:
         redrawn = (old != drawn) & dilate(repainted, part.reach)
     redrawn |= repainted
+    taken_off = repainted & (start == Label.GLASSES)
+    # A brow keeps its label where a rim crosses it, and glasses cast a shadow.
+    crossed = among(start, BROWS) & dilate(convex_hull(taken_off), 4)
+    redrawn |= crossed | np.roll(taken_off, 7, axis=0)
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
     moving = NOWHERE if part.worn else alpha
@@ -61,19 +65,23 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     shadow = feather(bared, 20, 50) * blur(painted == Label.SKIN, 2)
     fresh = np.maximum.reduce([fresh, strays, roots, shadow])
     # The donor's own surroundings would show as a halo.
-    behind = among(start, SURROUNDINGS) & among(donor, SURROUNDINGS) & ~repainted
+    behind = among(start, SURROUNDINGS) & among(donor, SURROUNDINGS) & ~dilate(repainted, 4)
     halo = blur(erode(behind, 4), 3) * (1 - strays)
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
-    kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old
+    kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old & ~crossed
     eyes = kept & among(start, EYES)
-    shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old, 3, 7))
+    shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old | crossed, 3, 7))
     alpha = np.maximum(alpha, fresh) * shown * (1 - halo)
     spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn)
-    if (repainted & (start == Label.GLASSES)).any():  # the eyes lose only the lenses' tint
+    if taken_off.any():  # the eyes lose only the lenses' tint
         lenses = 1 - feather(old & ~erode(old | eyes, 11), 0, 3) * (1 - feather(eyes, 1, 4))
         toned = feather(eyes, 4, 14) * lenses
         return Regions(np.maximum(alpha, toned), fresh * (1 - toned), spliced, toned=toned)
     hidden = 1 - feather(eyes, 3, 10)
+    if part.pulls:  # the cheeks fold as the donor's do, and the nose only moves
+        nose = feather(start == Label.NOSE, 2, 12)
+        spliced = np.maximum(spliced, 0.45 * feather(redrawn, 24, 60) * (1 - nose))
+        alpha = alpha * (1 - nose * (1 - fresh))
     return Regions(alpha * hidden, fresh * hidden, spliced * hidden, moving * shown * hidden)
 
 
@@ -102,6 +110,9 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
         own = np.maximum.reduce([own, feather(lips, 0, 5), 0.7 * blur(labels == Label.NOSE, 3)])
         own = np.maximum(own, feather(among(labels, EYES), 2, 9))
         still = np.maximum(still, 0.7 * feather(lips, 8, 30))
+    if zone == "head":  # its proportions change, so all of it is drawn
+        alpha = feather(skin | among(labels, EARS), 10, 30)
+        return Regions(alpha, feather(skin, 0, 12), NOWHERE, feather(skin, 20, 70))
     alpha = np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own)
     bare, moving = _inside(among(labels, BARE)), feather(skin, 4, 18) * (1 - still)
     return Regions(alpha, bare, NOWHERE, moving, _LOWER_FACE * feather(labels == Label.SKIN, 0, 20))

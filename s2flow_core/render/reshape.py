@@ -34,6 +34,7 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
     steady = 1 - smoothstep(regions.fresh, 0, 0.2)  # the shadow of a new thing is meant
     lighting = Lighting(state.labels, wanted, after.labels, steady)
+    lighting = lighting._replace(form=30) if splice.stroke.part.pulls else lighting
     cut = state.rendering.under(subject, haircut(subject, painted, strength))
     state = replace(state, rendering=cut)
     state = composited(subject, state, after, regions, lighting, 4 * strength)

@@ -20,6 +20,7 @@ from .subject import Subject, stage
 from .synthesis import Scene, synthesis_of, weight_for
 
 _SLIGHT = 0.01  # the mean size of a step that barely shows
+_REDRAWN = 16  # the years over which a donor takes its whole share
 _OFF_THE_FACE = (*SURROUNDINGS, *WORN)
 
 
@@ -34,14 +35,19 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     )
     # A beard that comes, goes or greys is no change of light.
     beard = zone.whiskers * (1 if slider.zone == "beard" else _darkness(state, zone.whiskers))
-    lighting = Lighting(state.labels, state.labels, state.labels, 1 - beard, slider.keeps_light)
+    lighting = Lighting(
+        state.labels, state.labels, state.labels, 1 - beard, slider.keeps_light, slider.form[rising]
+    )
     share = float(step.abs().mean()) / _SLIGHT
     if slider.overlay and rising:
         return _overlaid(subject, state, scene, zone, lighting, share)
 
-    eased = min(1, 1.5 * abs(restyle.value))
+    start, end = slider.span(subject.years, restyle.value)
+    eased = min(1, abs(end - start) / _REDRAWN if slider.years else 1.5 * abs(restyle.value))
     donor = eased * slider.donor[rising] * zone.alpha
     scene = scene._replace(donor=np.maximum(scene.donor, donor))
+    if slider.zone == "head":
+        scene = scene._replace(relaxed=eased)
     after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
     whiskers = zone.whiskers * slider.bristles * max(0, restyle.value)
     # A direction may bring glasses or a cap with it, which no slider should.
@@ -49,6 +55,9 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     put_on &= (after.labels != Label.HAIR) | (whiskers == 0)
     fresh = eased * slider.fresh[rising] * zone.fresh
     alpha = zone.alpha * _clear_of(put_on) * (1 if slider.bristles else 1 - 0.8 * beard)
+    alpha *= feather(
+        ~(among(state.labels, SURROUNDINGS) & among(after.labels, SURROUNDINGS)), 4, 12
+    )
     regions = zone._replace(alpha=alpha, fresh=fresh, whiskers=whiskers)
     lighting = lighting._replace(drawn=after.labels)
     state = composited(subject, state, after, regions, lighting, share)

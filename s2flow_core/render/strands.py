@@ -11,7 +11,7 @@ from ..imageops.filters import blur, gaussian, normalised_blur, scaled, smoothst
 from ..photo.face import Face
 
 _KNOTS = 13  # along a strand
-_SEEDS = 150_000  # over the aligned crop, which is the densest that hair can be
+_SEEDS = 150_000  # over the aligned crop
 
 
 class Growth(NamedTuple):
@@ -21,10 +21,11 @@ class Growth(NamedTuple):
     width: float
     stray: float  # the spread of their directions, in radians
     contrast: float  # the spread of their brightness, as a logarithm
-    crowding: float  # the share of the seeds that grow
+    crowding: float  # times the usual number of seeds
 
 
 SCALP = Growth(0.1, 0.0007, 0.08, 0.42, 0.2)
+BROW = Growth(0.022, 0.0007, 0.2, 0.4, 0.9)
 BEARD = Growth(0.022, 0.0008, 0.27, 0.7, 1)
 
 
@@ -39,8 +40,13 @@ class Strands(NamedTuple):
         paths = frame.centre + frame.reach * (2 * self.paths - 1 - 1j) - complex(box.left, box.top)
         length = np.abs(np.diff(paths)).sum(axis=1)
         size = (max(_KNOTS, round(1.2 * length.max())), len(paths))
-        x, y = (cv2.blur(cv2.resize(axis.astype(np.float32), size), (size[0] // _KNOTS, 1)).ravel() for axis in (paths.real, paths.imag))
-        inks = cv2.resize(self.inks * np.float32(length * frame.side / size[0])[:, None, None], size)
+        x, y = (
+            cv2.blur(cv2.resize(axis.astype(np.float32), size), (size[0] // _KNOTS, 1)).ravel()
+            for axis in (paths.real, paths.imag)
+        )
+        inks = cv2.resize(
+            self.inks * np.float32(length * frame.side / size[0])[:, None, None], size
+        )
         ink = gaussian(_splatted(x, y, inks.reshape(-1, 4), box), softness)
         depth = ink[..., 3] + np.float32(1e-6)
         passed = np.exp(-depth)
@@ -48,7 +54,7 @@ class Strands(NamedTuple):
         return cv2.add(pixels * as_rgb(passed), own, dtype=cv2.CV_8U)
 
 
-def grown(
+def traced(
     growth: Growth, zoom: float, density: np.ndarray, slope: np.ndarray, colour: np.ndarray
 ) -> Strands:
     """The fields cover a frame, of which `zoom` would span the crop. Seeded, and so repeatable."""
@@ -78,7 +84,10 @@ def grown(
     taper = np.sin(np.linspace(0, np.pi, _KNOTS)).clip(0) ** 0.6
     taper = taper * smoothstep(_at(blur(density, 5 * zoom), paths), -0.05, 0.15)
     width = growth.width * zoom * np.exp(0.35 * girth) * presence[:, None] * vigour * taper
-    colours, gain = _at(colour, paths), np.exp(growth.contrast * (light.clip(-2, 2.2) - 0.3))[..., None]
+    colours, gain = (
+        _at(colour, paths),
+        np.exp(growth.contrast * (light.clip(-2, 2.2) - 0.3))[..., None],
+    )
     shine = (0.6 * colours + 0.4 * colours.mean(axis=2, keepdims=True) + FLARE) * (gain - 1).clip(0)
     colours = (colours * gain.clip(0, 1) + shine).clip(0, 1)
     return Strands(paths, (np.dstack([colours, width * 0 + 1]) * width[..., None]).astype("f4"))
@@ -90,12 +99,17 @@ def slope_of(picture: np.ndarray, hair: np.ndarray, sigma: float) -> np.ndarray:
     x, y = (cv2.Scharr(light - gaussian(light, 1.5), -1, *axis) for axis in ((1, 0), (0, 1)))
     tensor = cv2.merge([x * x - y * y, 2 * x * y, x * x + y * y])
     # Weighed by their contrast, the hair's outline would outvote its strands.
-    tensor = normalised_blur(scaled(tensor, 1 / (gaussian(tensor[..., 2], 2) + 1e-4)), hair + 1e-6, sigma)
+    tensor = normalised_blur(
+        scaled(tensor, 1 / (gaussian(tensor[..., 2], 2) + 1e-4)), hair + 1e-6, sigma
+    )
     return tensor[..., :2] / (tensor[..., 2:] + np.float32(1e-9))
 
 
 def _at(field: np.ndarray, points: np.ndarray) -> np.ndarray:
-    x, y = (np.clip(axis * len(field), 0, len(field) - 1).astype(int) for axis in (points.real, points.imag))
+    x, y = (
+        np.clip(axis * len(field), 0, len(field) - 1).astype(int)
+        for axis in (points.real, points.imag)
+    )
     return field[y, x]
 
 

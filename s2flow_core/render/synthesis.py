@@ -11,7 +11,7 @@ from ..imageops.filters import resized
 from ..labels import MASK_SIDE
 from ..models.synthesis import Synthesis, mask_of
 from ..nets.latent import Generator
-from .latent import flowed, pulled
+from .latent import flowed, lookalike, pulled
 from .plan import Stroke
 from .regions import Regions, stroke_regions
 from .subject import Subject, stage
@@ -41,6 +41,7 @@ class Scene(NamedTuple):
     step: Tensor  # the sliders', which every latent takes
     donor: np.ndarray  # the untuned generator's share, as the sliders ask
     splices: tuple[Splice, ...] = ()
+    relaxed: float = 0  # how far that generator's latent goes toward the lookalike's
 
 
 @stage(16)
@@ -57,7 +58,10 @@ def synthesis_of(subject: Subject, scene: Scene) -> Synthesis:
     plain = drawn(subject, scene.generator, latent)
     features = plain.features
     if scene.donor.any():
-        untuned = drawn(subject, subject.models.generator, latent)
+        relaxed = (
+            scene.latent.lerp(lookalike(subject), scene.relaxed) if scene.relaxed else scene.latent
+        )
+        untuned = drawn(subject, subject.models.generator, relaxed + scene.step)
         features = blended(features, untuned.features, scene.donor)
     for splice in scene.splices:
         features = spliced(subject, scene, features, splice)

@@ -8,7 +8,7 @@ import numpy as np
 from ..box import Box
 from ..document.portrait import ParsedFace
 from ..imageops.colour import as_rgb, luminance, to_float
-from ..imageops.filters import gaussian, resized, smoothstep
+from ..imageops.filters import gaussian, resized
 from ..imageops.morphology import dilate, erode
 from ..labels import CROP_SIDE, FEATURES, MASK_SIDE, Label, among
 from ..photo.face import Face
@@ -76,7 +76,9 @@ class Finish(NamedTuple):
             relief += edges / (light + 4)
         pixels = cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
         for strands in self.strands:
-            pixels = strands.onto(pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness))
+            pixels = strands.onto(
+                pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness)
+            )
         return pixels
 
 

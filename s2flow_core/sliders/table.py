@@ -1,8 +1,11 @@
 """The table of sliders: all that differs between one and another."""
 
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-Zone = Literal["face", "skin", "beard", "cosmetics", "hair"]
+import numpy as np
+
+Zone = Literal["head", "face", "skin", "beard", "cosmetics", "hair"]
 Source = Literal["ages", "gender", "examples", "colour", "own"]
 HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
@@ -20,12 +23,18 @@ class Slider(NamedTuple):
     gain: tuple[float, float] = (1, 1)
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
     fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
+    form: tuple[float, float] = (11, 11)  # the radius past which new shading is undone
     bristles: float = 0  # how full a beard it grows; it shaves one too
     overlay: bool = False  # it adds what the untuned generator would, over all the photo's detail
     keeps_light: bool = True  # and the skin's tone
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
     years: int = 0  # that 1 stands for
-    ages: tuple[int, int] = (0, 0)  # between which it acts
+    ages: tuple[float, float] = (0, 0)  # between which it acts
+
+    def span(self, age: float, value: float) -> tuple[float, float]:
+        """The ages from and to which it takes a face."""
+        start, end = np.clip(age + self.years * np.clip([0, value], -1, 1), *self.ages).tolist()
+        return start, end
 
 
 def _hair(name: str, *colour: float) -> Slider:
@@ -42,11 +51,13 @@ SLIDERS = {
         "Years younger or older",
         "ages",
         "skin",
-        rows=(3, 18),
+        rows=(2, 18),
         gain=(2.4, 0.9),
-        fresh=(0.45, 0),
+        donor=(0.4, 0),
+        fresh=(0.6, 0),
+        form=(30, 11),
         overlay=True,
-        ages=(16, 100),
+        ages=(20, 100),
         years=30,
     ),
     "gender": Slider(
@@ -91,19 +102,27 @@ SLIDERS = {
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
 }
-# `age` below 16. Growing up changes a face's proportions. Going back keeps the head's outline,
+# `age` below 20. Growing up changes a face's proportions. Going back keeps the head's outline,
 # since the photo does not show what a smaller one would uncover.
 GROWTH = SLIDERS["age"]._replace(
-    zone="face",
+    zone="head",
     rows=(0, 18),
-    gain=(0, 1.5),
-    donor=(0, 0.4),
-    fresh=(0, 0.4),
+    gain=(0, 1.15),
+    donor=(0, 0.8),
+    fresh=(0, 1),
+    form=(0, 50),
     overlay=False,
-    ages=(2, 16),
+    ages=(2, 20),
 )
-CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 16))
+CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 20))
 # A user's own slider may mean anything, a tan included.
 OWN = Slider("", -1, 1, "Away from the examples to toward them", keeps_light=False)
 
 HAIR_COLOURS = {name: slider.colour for name, slider in SLIDERS.items() if slider.zone == "hair"}
+
+
+def values_of(style: Mapping[str, float]) -> dict[str, float]:
+    """Every slider's, in the table's order. A feminine face is shaved first, unless given a beard."""
+    values = {name: style.get(name, 0) for name in SLIDERS}
+    values["beard"] += min(0, values["gender"]) * (1 - abs(values["beard"]))
+    return values
