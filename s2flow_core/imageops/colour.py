@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 FLARE = 0.06  # keeps ratios of near-black colours sane
+SKIN_SHADOW = np.array([0.8, 1.05, 1.12], np.float32)  # what each channel loses: skin stays red
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 

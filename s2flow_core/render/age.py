@@ -9,7 +9,7 @@ from .state import State, unedited
 from .subject import Subject, stage
 
 _AGE = SLIDERS["age"]
-_TRIALS = np.array([0, 0.5, 0.9, 1.2])  # the last is as far as a face may go
+_TRIALS = np.array([0, 0.5, 0.9, 1.25])  # the last is as far as a face may go
 
 
 def aged(subject: Subject, state: State, value: float) -> State:
@@ -37,4 +37,4 @@ def ageing_curve(subject: Subject, older: bool) -> np.ndarray:
     seen = [subject.years, *(subject.models.years(trial.rendering.crop) for trial in trials)]
     # However the estimate wavers, a nudge of the slider stays a nudge.
     usual = _AGE.years * np.diff(_TRIALS)
-    return np.cumsum([0, *np.clip(sign * np.diff(seen), 0.4 * usual, 1.15 * usual)])
+    return np.cumsum([0, *np.clip(sign * np.diff(seen), 0.5 * usual, 1.15 * usual)])

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..document.portrait import ParsedFace
-from ..imageops.colour import FLARE, as_rgb, luminance, to_float
+from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float
 from ..imageops.filters import (
     FIELD_SIDE,
     blur,
@@ -31,7 +31,7 @@ from .texture import Finish, Texture
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
-_LINES = 0.75  # how much wrinkles are deepened
+_LINES = 0.5  # how much wrinkles are deepened
 _GREY = 0.11  # the most that a beard is lightened
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
@@ -49,11 +49,6 @@ def composite(
     side, alpha = len(photo), regions.alpha
     roi = ROI(box_around(alpha + regions.moving > 0, _MARGIN).squared(FIELD_SIDE), side)
     real, old, small = (to_float(resized(x, FIELD_SIDE)) for x in (photo, before, after))
-    if regions.lined.any():  # these are of a lookalike, whose features lie and move a little apart
-        onto_photo = blur(optical_flow(old, real), 5)
-        back = onto_photo + blur(optical_flow(small, old), 4)
-        before, old = (warped(picture, onto_photo) for picture in (before, old))
-        after, small = (warped(picture, back) for picture in (after, small))
     motion = _motion(old, small, regions)
     old_gain, new_gain = lighting.gains(warped(real, motion), warped(old, motion), small)
     motion = motion[roi.box.slices] * roi.zoom
@@ -104,8 +99,8 @@ def composite(
 
 
 def _motion(before: np.ndarray, after: np.ndarray, regions: Regions) -> np.ndarray:
-    if not regions.moving.any():
-        return regions.guide
+    if not regions.moving.any() or regions.guided.all():
+        return scaled(regions.guide, regions.moving)
     # Outside the edit the flow follows hair and clothes that the photo will not.
     weight = np.maximum(regions.alpha, regions.guided) + np.float32(1e-3)
     flow = scaled(blur(scaled(optical_flow(before, after), weight), 6), 1 / blur(weight, 6))
@@ -122,10 +117,12 @@ def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) ->
     lines -= roi.blur(lines, 10)
     # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
     light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
-    greyed = mix(photo + FLARE, as_rgb(light), 0.65 / _GREY * lift)
+    greyed = mix(photo + FLARE, SKIN_SHADOW, as_rgb(light), 0.65 / _GREY * lift)
     hairs = luminance(change - roi.blur(change, 2)) * lift / _GREY  # for one too dark to show any
     greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE + as_rgb(1.4 * hairs)
-    return mix(greyed - photo, 0.7 * change + scaled(photo, _LINES * lines), bare)
+    # Its colours are a lookalike's, so the photo takes little but its shading.
+    shading = 0.5 * luminance(change) / (luminance(photo) + FLARE) + _LINES * lines
+    return mix(greyed - photo, 0.2 * change + scaled((photo + FLARE) * SKIN_SHADOW, shading), bare)
 
 
 def _finish(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import as_rgb, luminance, to_float, tones_of
+from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import FIELD_SIDE, gaussian, resized, scaled, smoothstep
 from ..imageops.morphology import dilate
 from ..labels import FACE, MASK_SIDE, Label, among
@@ -19,7 +19,6 @@ from .subject import Subject, stage
 _ACETATE = np.array([0.42, 0.17, 0.06], np.float32)  # what its clearest patches let through
 _TINT = np.array([0.2, 0.17, 0.15], np.float32)  # of dark lenses
 _COATING = np.array([0.85, 1.05, 1.15], np.float32)
-_SHADOW = np.array([0.7, 1, 1.15], np.float32)  # skin stays red in it
 
 
 class Light(NamedTuple):
@@ -81,7 +80,7 @@ def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final:
     solid = np.maximum(frame < 0, (arm < 0) * shown) + (lens < 0) * (0.6 if pair.dark else 0.04)
     cast = shifted(solid.astype(np.float32), complex(-5 * light.side, 6.5))
     cast = (0.42 * gaussian(cast, 3) + 0.3 * gaussian(solid, 7)) * gaussian(face, 2)
-    lay(fine(cast).clip(0, 1), 1 - _SHADOW, light.black)
+    lay(fine(cast).clip(0, 1), 1 - SKIN_SHADOW, light.black)
 
     wrap = fine((x - pair.bridge) / 330 + pair.turn / 90)
     down = fine((y - pair.top) / (pair.bottom - pair.top))

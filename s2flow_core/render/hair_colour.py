@@ -36,7 +36,10 @@ def recoloured(
     blank = blankness(hair)
     dyed = _dyed(subject, state, blank, change)
     old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
-    layer = recolour(hair, blank, old, new, change, subject.texture if state.final else None)
+    # Hair greys one strand at a time.
+    whitening = min(0.6, change[0] / 30) * max(0, 1 - sum(x.value for x in colours)) * (years > 0)
+    skin, texture = state.labels == Label.SKIN, subject.texture if state.final else None
+    layer = recolour(hair, blank, skin, old, new, change, max(0, whitening), texture)
     return state.rendering.under(subject, layer)
 
 

@@ -52,7 +52,7 @@ def style_step(subject: Subject, shift: Tensor) -> Tensor:
 
 
 def ageing_step(subject: Subject, slider: Slider, value: float) -> Tensor:
-    """Along the slider's stretch of the path that faces take with age. Past 1, it is overdone."""
+    """Along the slider's stretch of the path that faces take with age."""
     models, (start, end) = subject.models, slider.span(subject.years, value)
     step = models.directions.aged(models.stack.flow_row(subject.latent), start, end)
     if slider.overlay and end > start:
@@ -60,7 +60,7 @@ def ageing_step(subject: Subject, slider: Slider, value: float) -> Tensor:
         lined = max(end, _FIRST_LINES) - max(start, _FIRST_LINES)
         shift = lined / slider.years * models.sliders.traits[TRAITS.index("age")]
         step = step + style_step(subject, shift)
-    return slider.gain[value > 0] * max(1, abs(value)) * step
+    return slider.gain[value > 0] * step
 
 
 @stage(_KEPT)

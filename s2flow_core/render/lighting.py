@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.colour import FLARE
-from ..imageops.filters import blur, inpaint, mix, normalised_blur
+from ..imageops.colour import FLARE, luminance
+from ..imageops.filters import blur, inpaint, mix, normalised_blur, scaled
 from ..imageops.morphology import dilate, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 
@@ -29,10 +29,16 @@ class Lighting(NamedTuple):
         for labels in (_SKIN, SURROUNDINGS):
             same = erode(among(self.start, labels) & among(self.drawn, labels), 2)
             weight = same * (self.steady if labels == _SKIN else 1) + 1e-6
-            real, old = (normalised_blur(x + FLARE, weight, _CLOSE) for x in (photo, before))
-            was, now = (normalised_blur(x + FLARE, weight, self.form) for x in (before, after))
-            drift = was / now if self.keeps_light or labels != _SKIN else 1
-            gains.append((real / old, real / old * drift))
+            real, old, new = (
+                normalised_blur(x + FLARE, weight, _CLOSE) for x in (photo, before, after)
+            )
+            if labels == _SKIN and not self.keeps_light:
+                new = old
+            elif labels == _SKIN and self.form > _CLOSE:
+                shading = new / old
+                broad = normalised_blur(shading, weight, self.form)
+                new = scaled(new, luminance(broad) / luminance(shading))
+            gains.append((real / old, real / new))
         behind = blur(among(self.drawn, SURROUNDINGS), 1.5)
         return mix(gains[0][0], gains[1][0], behind), mix(gains[0][1], gains[1][1], behind)
 

@@ -107,6 +107,19 @@ def _as_bright_as_the_light(
     return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
 
 
+def _as_ivory(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+) -> Pair:
+    """The gain that suits the skin leaves teeth green or yellow. Their gaps and gums stay red."""
+    if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
+        return None
+    light, lips = (tones_of(photo[old] + FLARE, 20)[i] for i in (-1, 1))
+    ivory = (light / light.mean()) ** 0.45 * np.float32([1.02, 1, 0.96])
+    hues = np.array([lips / lips.mean() * np.float32([1.1, 0.95, 0.95]), ivory, ivory])
+    levels = np.array([[0.5], [0.85], [1]], np.float32) * tones[len(tones) * 2 // 3].mean()
+    return (own := hues * levels), own
+
+
 _OWN_COLOURS = (
     (BARE, 0.6, _as_the_skin),
     ((Label.HAIR,), 0.9, _as_the_old),
@@ -115,4 +128,5 @@ _OWN_COLOURS = (
     (LIPS, 0.4, _as_the_old),
     (EYES, 0.9, _as_dark_as_the_lashes),
     ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
+    ((Label.MOUTH,), 0.75, _as_ivory),
 )

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..imageops.colour import FLARE, as_rgb, luminance, tones_of
+from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, tones_of
 from ..imageops.filters import (
     FIELD_SIDE,
     blur,
@@ -20,7 +20,6 @@ from .regions import Regions
 from .roi import ROI
 from .strands import BEARD, SCALP, Strands, slope_of, traced
 
-_SHADOW = np.array([0.35, 0.43, 0.46], np.float32)  # of hair on skin
 _Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE - 0.5
 # A moustache sweeps outward, and the jaw's hair toward the chin.
 _LEAN = _X * np.interp(_Y, (0.16, 0.22, 0.32), (-9, -3, 3)) * np.exp(-np.square(_X / 0.16))
@@ -51,7 +50,7 @@ def over_own_skin(
     own = roi.mean_under(matched, roi.cut(hair) * (1 - bare) ** 4, 8)
     broad = roi.blur(bare, 5)
     bare = (0.6 * bare + 0.4 * broad + 0.8 * broad * (1 - broad) * roi.cut(_LOCKS)).clip(0, 1)
-    shaded = photo * (1 - as_rgb(roi.blur((1 - bare) * roi.cut(labelled), 5)) * _SHADOW)
+    shaded = photo * (1 - as_rgb(roi.blur((1 - bare) * roi.cut(labelled), 5)) * 0.42 * SKIN_SHADOW)
     near = roi.cut(feather(covered, 30, 44) * blur(was_skin, 2) * feather(~hair, 14, 32))
     ends = mix(own, shaded, smoothstep(bare, 0, 0.85))
     return mix(matched, ends, near * smoothstep(contrast, 0.01, 0.06) * smoothstep(bare, 0, 0.2))

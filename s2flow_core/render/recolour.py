@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..imageops.colour import from_lab, gradient_map, luminance, to_float, to_lab, tones_of
+from ..imageops.colour import FLARE, from_lab, gradient_map, luminance, to_float, to_lab, tones_of
 from ..imageops.filters import blur, mix, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import dilate, erode, feather, off_the_border
 from .hair import WIDER, Hair, in_crop
@@ -19,9 +19,11 @@ _STRANDS = 0.5  # the radius below which detail is the photo's
 def recolour(
     hair: Hair,
     blank: np.ndarray,
+    skin: np.ndarray,
     before: np.ndarray,
     after: np.ndarray,
     change: np.ndarray,
+    whitening: float,
     texture: Texture | None,
 ) -> Layer:
     """The generator's pictures are of the crop, which lies in the middle of the hair's frame."""
@@ -33,15 +35,15 @@ def recolour(
     # Lightened hair scatters light into its own shadows, so its contrast grows less than it does.
     gain = np.minimum(ratio**0.4, ratio**0.8)
     dyed = photo + step + scaled(photo - blur(photo, _STRANDS), gain - 1)
-    dyed = _on_target(dyed, photo, hair, core, change)
+    dyed = _on_target(dyed, photo, hair, core, change, _illumination(photo, skin))
     alpha = feather(hair.matte > 0.2, 1, 6) * off_the_border(len(photo), 20)
     finish = None
     if texture:
-        lacking = 0.6 * blank * (ratio - 1).clip(0, 1) * hair.matte
-        strands = traced(
-            SCALP, 1 / WIDER, lacking * blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4), dyed
-        )
-        finish = Finish(texture, (strands,))
+        inside, slope = blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4)
+        lacking = (0.4 + 0.6 * blank) * (ratio - 1).clip(0, 1)
+        kinds = ((lacking, dyed), (whitening, 1.3 * blur(dyed, 3) + 0.16))
+        strands = (traced(SCALP, 1 / WIDER, x * inside, slope, colour) for x, colour in kinds)
+        finish = Finish(texture, tuple(strands))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
 
 
@@ -49,6 +51,14 @@ def blankness(hair: Hair) -> np.ndarray:
     """Where the photo is too dark to show strands, so that the generator's must stand in."""
     light = blur(luminance(to_float(hair.pixels)), 0.6)  # and not its noise
     return 1 - smoothstep(blur(np.abs(light - blur(light, 1.5)), 4), 0.002, 0.009)
+
+
+def _illumination(photo: np.ndarray, skin: np.ndarray) -> np.ndarray:
+    """Dark hair shows no light or shade, but the skin beside it does."""
+    weight = np.full(photo.shape[:2], 1e-6, np.float32)
+    in_crop(weight)[:] += resized(skin.astype(np.float32), len(in_crop(weight)))
+    near, mean = (luminance(normalised_blur(photo, weight, x)) + FLARE for x in (7, 200))
+    return blur((near / mean).clip(0.4, 1.2) ** 0.7, 12)
 
 
 def _step(
@@ -70,7 +80,12 @@ def _step(
 
 
 def _on_target(
-    dyed: np.ndarray, photo: np.ndarray, hair: Hair, core: np.ndarray, change: np.ndarray
+    dyed: np.ndarray,
+    photo: np.ndarray,
+    hair: Hair,
+    core: np.ndarray,
+    change: np.ndarray,
+    lit: np.ndarray,
 ) -> np.ndarray:
     """Sets the mean colour, and evens the hue, which the generator leaves patchy."""
     lab, was, under = to_lab(dyed), to_lab(photo), core.view(np.uint8)
@@ -85,6 +100,10 @@ def _on_target(
     limit = 0.85 * wanted[0]
     evened = limit * np.tanh(broad * (min(1.6, 0.33 * wanted[0] / spread) / limit))
     lightness += min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (evened - broad)
+    lightness *= 1 + min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (lit - 1)
+    if wanted[0] < old[0]:  # the generator leaves a bright lock as it was
+        darkened = was[..., 0] * float(wanted[0] / old[0]) ** 0.5
+        lightness -= hair.matte * np.maximum(lightness - darkened, 0)
     room = lightness * (100 - lightness)  # neither black nor white moves
     lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
@@ -97,5 +116,7 @@ def _on_target(
         vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)
         x += share * float(wanted[index] - got[index]) * shade**falloff
         x += even * (was[..., index] + cover * (vivid - was[..., index]) - x)
+        ends = was[..., index], vivid  # and no colour that is neither the old nor the new
+        np.clip(x, np.minimum(*ends) - 3, np.maximum(*ends) + 3, out=x)
     lab = cv2.merge([lightness, *(cv2.split(was)[1:] if hair.grey else chroma)])
     return photo + from_lab(lab) - from_lab(was)

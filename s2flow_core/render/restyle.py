@@ -6,13 +6,23 @@ import numpy as np
 from torch import Tensor
 
 from ..imageops.colour import luminance, to_float
-from ..imageops.filters import FIELD_SIDE, blur, field_labels, normalised_blur, resized, smoothstep
+from ..imageops.filters import (
+    FIELD_SIDE,
+    blur,
+    field_labels,
+    normalised_blur,
+    resized,
+    scaled,
+    smoothstep,
+)
 from ..imageops.morphology import feather
-from ..labels import SURROUNDINGS, WORN, Label, among
+from ..imageops.warps import warped
+from ..labels import BROWS, MASK_SIDE, SURROUNDINGS, WORN, Label, among
 from ..models.synthesis import Synthesis
 from ..nets.steps import NAMES
 from .latent import ageing_step, on_rows
 from .lighting import Lighting
+from .outlines import motion_between
 from .plan import Restyle
 from .regions import NOWHERE, Regions, zone_regions
 from .state import State, composited
@@ -21,6 +31,7 @@ from .synthesis import Scene, synthesis_of, weight_for
 
 _SLIGHT = 0.01  # the mean size of a step that barely shows
 _REDRAWN = 16  # the years over which a donor takes its whole share
+_SAG = 5 / MASK_SIDE  # the furthest that age moves a feature
 _OFF_THE_FACE = (*SURROUNDINGS, *WORN)
 
 
@@ -74,9 +85,21 @@ def _overlaid(
     )
     off_the_face = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
     off_the_face &= state.labels != Label.GLASSES
-    regions = Regions(zone.alpha * _clear_of(off_the_face), lined=zone.fresh, toned=zone.toned)
-    lined = composited(subject, replace(state, synthesis=old), new, regions, lighting, share)
-    return replace(state, rendering=lined.rendering)
+    alpha, brows = zone.alpha * _clear_of(off_the_face), feather(among(state.labels, BROWS), 0, 6)
+    # These are of a lookalike, whose features lie a little apart from the photo's.
+    onto_old, onto_new = (motion_between(x.labels, state.labels) for x in (old, new))
+    sag = _SAG * np.tanh(blur(onto_old - onto_new, 8) / _SAG)
+    onto_new = onto_new + scaled(sag, zone.moving)
+    pictures = (
+        warped(old.picture(state.final), onto_old),
+        warped(new.picture(state.final), onto_new),
+    )
+    regions = Regions(alpha, moving=zone.moving, lined=zone.fresh, toned=zone.toned)
+    regions = regions._replace(guided=NOWHERE + 1, guide=sag)
+    if zone.moving.any():  # brows grey as a beard does
+        regions = regions._replace(lined=np.maximum(zone.fresh, brows))
+        lighting = lighting._replace(steady=lighting.steady * (1 - brows))
+    return composited(subject, state, state.synthesis, regions, lighting, share, pictures)
 
 
 def _clear_of(region: np.ndarray) -> np.ndarray:

@@ -56,13 +56,18 @@ def composited(
     regions: Regions,
     lighting: Lighting,
     share: float,
+    pictures: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> State:
-    """Rounding makes even a tiny step's picture differ, so `share` fades the first of it in."""
+    """Rounding makes even a tiny step's picture differ, so `share` fades the first of it in.
+
+    `pictures` stand in for the generator's, before and after.
+    """
     parsed, final = subject.parsed, state.final
     seam = min(1, share) * seam_alpha(parsed.face, parsed.photo.size)
     regions = regions._replace(alpha=regions.alpha * seam, moving=regions.moving * seam)
     if not regions.alpha.any():
         return state
-    pictures = state.rendering.crop, state.synthesis.picture(final), after.picture(final)
-    layer = composite(parsed, *pictures, regions, lighting, subject.texture if final else None)
+    pictures = pictures or (state.synthesis.picture(final), after.picture(final))
+    texture = subject.texture if final else None
+    layer = composite(parsed, state.rendering.crop, *pictures, regions, lighting, texture)
     return replace(state, rendering=state.rendering.under(subject, layer), synthesis=after)

@@ -26,7 +26,7 @@ class Growth(NamedTuple):
 
 SCALP = Growth(0.1, 0.0007, 0.08, 0.42, 0.2)
 BROW = Growth(0.022, 0.0007, 0.2, 0.4, 0.9)
-BEARD = Growth(0.022, 0.0008, 0.27, 0.7, 1)
+BEARD = Growth(0.022, 0.0006, 0.3, 0.65, 1.6)
 
 
 class Strands(NamedTuple):
@@ -68,7 +68,8 @@ def traced(
         return Strands(np.zeros((0, _KNOTS), complex), np.zeros((0, _KNOTS, 4), np.float32))
     turn, curl, light, girth = traits[:, :, None]
     vigour = 0.4 + 0.6 * _at(density, seeds[:, None])  # where they are sparse, they are small
-    step = growth.length * zoom * vigour * (0.4 + 0.9 * size[:, None]) / _KNOTS
+    straightness = np.clip(2.5 * np.linalg.norm(_at(slope, seeds[:, None]), axis=2), 0.2, 1)
+    step = growth.length * zoom * straightness * vigour * (0.4 + 0.9 * size[:, None]) / _KNOTS
     halves = []
     for way in (-1, 1):
         points, heading = [seeds[:, None]], np.full((len(seeds), 1), 1j)

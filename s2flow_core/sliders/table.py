@@ -33,7 +33,7 @@ class Slider(NamedTuple):
 
     def span(self, age: float, value: float) -> tuple[float, float]:
         """The ages from and to which it takes a face."""
-        start, end = np.clip(age + self.years * np.clip([0, value], -1, 1), *self.ages).tolist()
+        start, end = np.clip(age + self.years * np.array([0, value]), *self.ages).tolist()
         return start, end
 
 

@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, Dataset, WeightedRandomSampler
 from tqdm import tqdm
 
 from ..errors import FileError
-from ..nets.age import CHIP_SIDE, OLDEST, AgeEstimator, expected_years
+from ..nets.age import CHIP_SIDE, OLDEST, AgeEstimator, chip_of, expected_years
 from ..nets.judge import AGE_GRID, AgeAppraiser
 from ..nets.layers import from_bytes
 from .augment import chance, recolour, uniform
@@ -26,6 +26,7 @@ from .run import Run
 
 # Of ten shares of the photos. The two estimators never see the same one.
 _FOR_EDITING, _FOR_MEASURING, _FOR_TESTING = range(7), (7, 8), (9,)
+_ADULT = 19
 
 
 class AgedFaces(Dataset[tuple[Tensor, int]]):
@@ -56,23 +57,44 @@ class AgedFaces(Dataset[tuple[Tensor, int]]):
         return DataLoader(self, batch, sampler=WeightedRandomSampler(weights, batch * 100))
 
 
+class Adults(Dataset[Tensor]):
+    """CelebA's faces, framed as the estimator sees them."""
+
+    def __init__(self, folder: Path) -> None:
+        self._paths = list_photos(folder)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __getitem__(self, index: int) -> Tensor:
+        with Image.open(self._paths[index]) as image:
+            pixels = torch.from_numpy(np.array(image.convert("RGB").resize((256, 256))))
+        return chip_of(from_bytes(pixels[None]), CHIP_SIDE + 16)[0]
+
+
 def train_age(run: Run) -> None:
     assert run.ages
     estimator = run.place(AgeEstimator())
     start_from_imagenet(estimator.trunk)
     loader = AgedFaces(run.ages, _FOR_EDITING, CHIP_SIDE + 16).balanced(run.preset.age.batch)
     batches = chain.from_iterable(repeat(loader))
+    # In UTKFace smooth skin means a child. CelebA's faces are as smooth, and nearly all adult.
+    celebrities = Adults(run.photos) if run.photos and run.attributes else None
+    adults = celebrities and chain.from_iterable(repeat(DataLoader(celebrities, 8, shuffle=True)))
 
     def losses(_: Step) -> Losses:
         pixels, years = (x.to(run.device) for x in next(batches))
+        chips = torch.cat([from_bytes(pixels), *([next(adults).to(run.device)] if adults else [])])
         with run.mixed_precision():
-            logits = estimator(_jittered(from_bytes(pixels)))
+            logits, grown = estimator(_jittered(chips)).tensor_split([len(years)])
+        adult = grown.log_softmax(dim=1)[:, _ADULT:].logsumexp(dim=1)
         # A year matters more to a child, so its target is narrower.
         gap = (torch.arange(OLDEST + 1, device=run.device) - years[:, None]) / (
             1 + 0.06 * years[:, None]
         )
         return {
             "distribution": F.cross_entropy(logits, (-gap.square() / 2).softmax(dim=1)),
+            "adults": -adult.sum() / len(years),
             "years": 0.05 * F.l1_loss(expected_years(logits), years.float()),
         }
 
