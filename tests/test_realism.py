@@ -17,15 +17,18 @@ from s2flow_core.imageops.filters import gaussian, resized
 from s2flow_core.imageops.morphology import erode
 from s2flow_core.imageops.warps import optical_flow
 from s2flow_core.inversion.encode import parse_face
-from s2flow_core.labels import EYES, FACE, among
+from s2flow_core.labels import BROWS, EYES, FACE, among
 from s2flow_core.masks.completion import complete
+from s2flow_core.masks.parts import TABLE
 from s2flow_core.masks.shaping import Push, without
 from s2flow_core.models.synthesis import mask_of
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo
 from s2flow_core.render.lighting import Lighting
 from s2flow_core.render.matching import matches
-from s2flow_core.render.plan import plan_of
+from s2flow_core.render.outlines import warp_to
+from s2flow_core.render.plan import Mask, Stroke, plan_of
+from s2flow_core.render.regions import stroke_regions
 from s2flow_core.render.texture import Texture
 
 
@@ -45,6 +48,12 @@ def test_a_dab_that_cannot_be_drawn_changes_nothing(editor, generated, label):
     assert np.array_equal(editor.render(generated, Edit(mask)), generated.crop)
 
 
+def rise_of_cheeks(before, after):
+    """How far the cheeks have risen, in pixels."""
+    flow = optical_flow(to_float(before), to_float(after))[285:315] * 512
+    return min(flow[:, x : x + 30, 1].mean() for x in (170, 312))
+
+
 def test_a_smile_draws_the_cheeks_out_and_up_and_has_tooth_coloured_teeth(editor, generated):
     mask = stroked(generated, "smile")
     before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
@@ -53,6 +62,7 @@ def test_a_smile_draws_the_cheeks_out_and_up_and_has_tooth_coloured_teeth(editor
     came_from = optical_flow(to_float(before), to_float(after))[330:360] * 512
     left, right = (came_from[:, x : x + 30].mean(axis=(0, 1)) for x in (170, 312))
     assert left[0] > 2 and right[0] < -2 and min(left[1], right[1]) > 0
+    assert rise_of_cheeks(before, after) > 3
 
 
 def test_a_smile_moves_nothing_far_when_red_clothes_pass_for_lips(editor, generated, monkeypatch):
@@ -102,6 +112,27 @@ def test_taking_off_sunglasses_uncovers_eyes(generated):
     worn = np.where(eyes, np.uint8(Label.GLASSES), stroked(generated, "glasses"))
     uncovered = np.isin(complete(without(worn, worn == Label.GLASSES), worn), EYES)
     assert (uncovered & eyes).sum() > 0.5 * eyes.sum()
+
+
+def test_a_rim_that_is_labelled_as_brow_goes_with_the_glasses(generated):
+    start = np.where(
+        among(generated.mask, BROWS), np.uint8(Label.SKIN), stroked(generated, "glasses")
+    )
+    top = np.flatnonzero(start[:, 192] == Label.GLASSES)[0]
+    start[top - 6 : top + 14, 165:220] = Label.RIGHT_BROW
+    painted = without(start, start == Label.GLASSES)
+    regions = stroke_regions(Stroke(TABLE[0], Mask(painted.tobytes())), start, painted)
+    assert (regions.alpha * regions.fresh)[top // 2 + 2, 96] > 0.9
+
+
+def test_wider_eyes_keep_the_width_of_their_irises(generated):
+    start = np.where(among(generated.mask, EYES), np.uint8(Label.SKIN), generated.mask)
+    narrow, wide = (
+        cv2.ellipse(start.copy(), (192, 241), (half, 9), 0, 0, 360, int(Label.RIGHT_EYE), -1)
+        for half in (19, 26)
+    )
+    across = 512 * warp_to(generated.face, narrow, wide, 1).motion[120, :, 0]
+    assert abs(across[92] - across[100]) < 1 and across[83] - across[109] > 3
 
 
 def test_a_fringe_has_the_hairs_colour_and_leaves_the_skins(editor, generated):

@@ -11,6 +11,7 @@ from PIL import Image
 from s2flow_core import Edit, Label
 from s2flow_core.evaluate.panel import Panel
 from s2flow_core.evaluate.strokes import STROKES
+from s2flow_core.imageops.colour import luminance
 from s2flow_core.imageops.filters import resized
 from s2flow_core.imageops.morphology import dilate
 from s2flow_core.labels import EYES, among
@@ -47,11 +48,30 @@ def test_a_slider_goes_its_own_way(editor, panel, portrait, man, name, attribute
         assert sign * (more - less) > 0.5
 
 
-@pytest.mark.parametrize(("years", "least", "most"), [(-15, -22, -4), (15, 8, 22), (30, 20, 38)])
+@pytest.mark.parametrize(("years", "least", "most"), [(-15, -22, -7), (15, 8, 22), (30, 20, 38)])
 def test_age_is_in_years(editor, panel, portrait, generated, years, least, most):
     face = portrait if years > 0 else generated  # who is the older, and has years to lose
     crop = editor.render(face, Edit(style={"age": years / 30}))
     assert least < panel.years(crop) - panel.years(face.crop) < most
+
+
+def test_a_child_grows_up_without_wrinkling(editor, panel):
+    child = editor.sample(16)
+    grown = editor.render(child, Edit(style={"age": 0.6}))
+    assert panel.years(child.crop) < 8 and 13 < panel.years(grown) < 30
+    old, new = (editor.models.parse(resized(x, 512)) == Label.NOSE for x in (child.crop, grown))
+    assert new.sum() > 1.15 * old.sum()
+
+
+def test_a_beard_has_single_hairs_and_its_preview_is_as_dark(editor, man):
+    final, preview = (editor.render(man, Edit(style={"beard": 1}), x) for x in ("final", "preview"))
+    chin = np.s_[880:940, 450:570]
+    bare, bearded, rough = (
+        luminance(resized(x, 1024))[chin] / 1 for x in (man.crop, final, preview)
+    )
+    assert bearded.mean() < 0.7 * bare.mean() and abs(rough.mean() - bearded.mean()) < 15
+    across, down = (np.abs(np.diff(bearded, axis=axis)).mean() for axis in (1, 0))
+    assert across > 1.4 * down > 2  # fine lines, which hang down
 
 
 @pytest.mark.parametrize("style", [{"age": 0.5}, {"beard": 1}, {"hair-blond": 1}], ids=str)

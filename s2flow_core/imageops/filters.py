@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 FIELD_SIDE = 256  # motion and opacity are smooth, whatever the picture's resolution
+FIELD_Y, FIELD_X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE
 
 
 def resized(picture: np.ndarray, side: int) -> np.ndarray:

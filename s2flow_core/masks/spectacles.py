@@ -5,6 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..box import Box
+from ..imageops.filters import gaussian
 from ..imageops.morphology import close, connected_to, erode
 from ..labels import EARS, EYES, FACE, MASK_SIDE, Label, among
 from .measures import midline_of
@@ -12,7 +14,10 @@ from .measures import midline_of
 _NORMALS = np.exp(2j * np.pi * np.arange(72) / 72)
 _HARMONICS = 7  # of a lens's outline; more would follow the shake of a hand
 _ARM = 9  # anything thinner than twice this is a bridge or an arm, and no lens
+_LEAST = 300  # new pixels
 _LENS_SIZES = (1500, 20000)  # in pixels
+_EYE_LINE = np.zeros((MASK_SIDE,) * 2, bool)
+_EYE_LINE[232:250, 176:336] = True  # the crop is aligned on the eyes, even if they are shut
 
 
 class Spectacles(NamedTuple):
@@ -29,25 +34,43 @@ class Spectacles(NamedTuple):
     dark: bool
 
     def front(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Signed distances to the frame's outline and to its lenses, and the way from the bridge."""
+        """Signed distances to the outline, to the lenses, and past the rims' outer sides."""
         left, right = self.reaches
         reach, height = (left + right) / 2, self.bottom - self.top
-        out = np.abs(x - self.bridge) * np.where(x < self.bridge, reach / left, reach / right)
+        out = np.maximum((self.bridge - x) * (reach / left), (x - self.bridge) * (reach / right))
         centre = complex(reach + self.gap, self.top + self.bottom) / 2
         half = complex(reach - self.gap, height) / 2
         normals = _NORMALS.real / half.real + 1j * _NORMALS.imag / half.imag
-        rim = np.full(np.broadcast(x, y).shape, -np.inf, np.float32)
+        rim = np.full_like(x, -np.inf)
         for normal, support in zip(normals.tolist(), self.support, strict=True):
-            across = ((out - centre.real) * normal.real - support) / abs(normal)
-            np.maximum(rim, across + (y - centre.imag) * (normal.imag / abs(normal)), out=rim)
+            across = ((out[:1] - centre.real) * normal.real - support) / abs(normal)
+            np.maximum(
+                rim, across + (y[:, :1] - centre.imag) * (normal.imag / abs(normal)), out=rim
+            )
         down = (y - self.top) / height
         lens = rim + np.interp(down, (0.1, 0.6), (7, 4.6)).astype(np.float32)
         arch = np.abs(y - self.top - 0.22 * height - 0.012 * np.minimum(out, 24) ** 2) - 3.8
         bridge = np.maximum(arch, out - self.gap - 14)
-        lug = (
-            np.hypot(np.maximum(np.abs(out - reach + 6) - 13, 0), _outside(y - self.hinge, 3)) - 2.5
-        )
+        lug = np.hypot(_outside(out - reach + 6, 13), _outside(y - self.hinge, 3)) - 2.5
         return _joined(_joined(rim, bridge, 7), lug, 11), lens, out - reach
+
+    def arms(self, x: np.ndarray, y: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The signed distance to them, and how far they show: the far one goes behind the head."""
+        distances, shown = [], np.ones_like(x)
+        for side, reach, ear in zip((-1, 1), self.reaches, self.ears, strict=True):
+            hinge = complex(self.bridge + side * (reach + 5), self.hinge)
+            point, arm = x + 1j * y - hinge, ear - hinge + 1e-3
+            along = (point / arm).real.clip(0, 1)
+            distances.append(np.abs(point - along * arm) - 5 + 1.6 * along)
+            if side * arm.real < 0:
+                shown *= 1 - gaussian(head, 0.7) * (side * (x - self.bridge) > 0)
+        return np.minimum(*distances), shown
+
+    @property
+    def box(self) -> Box:
+        ends = self.bridge - self.reaches[0], self.bridge + self.reaches[1], *np.real(self.ears)
+        top, bottom = (int(x) for x in np.sort([self.top, self.bottom, *np.imag(self.ears)])[::3])
+        return Box(top, int(min(ends)), bottom, int(max(ends)))
 
     @property
     def hinge(self) -> float:
@@ -56,16 +79,16 @@ class Spectacles(NamedTuple):
 
 
 def spectacles_in(start: np.ndarray, painted: np.ndarray) -> Spectacles | None:
-    """None if the face has glasses already, or the painting is not of two lenses."""
+    """None if no glasses were painted, or if the painting is not of two lenses."""
     worn = painted == Label.GLASSES
-    if (start == Label.GLASSES).sum() >= 0.1 * worn.sum():
+    if (worn & (start != Label.GLASSES)).sum() < _LEAST or not among(start, FACE).any():
         return None
-    eyes, turn = among(start, EYES), midline_of(start) - MASK_SIDE / 2
+    eyes, turn = among(start, EYES), float(np.clip(midline_of(start) - MASK_SIDE / 2, -60, 60))
     filled = close(worn | among(painted, EYES), 3)
     neck = 226 + int(np.convolve(filled.sum(axis=0), np.ones(9), "same")[226:287].argmin())
     lenses, columns = [], np.arange(MASK_SIDE)
     for side in (columns < neck, columns > neck):
-        core = connected_to(erode(filled & side, _ARM), eyes)
+        core = connected_to(erode(filled & side, _ARM), _EYE_LINE)
         y, x = np.nonzero(cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 5) < _ARM + 2)
         if not _LENS_SIZES[0] < len(x) < _LENS_SIZES[1]:
             return None
@@ -76,7 +99,7 @@ def spectacles_in(start: np.ndarray, painted: np.ndarray) -> Spectacles | None:
     support = np.fft.irfft(spectrum * np.exp(-np.square(np.arange(len(spectrum)) / _HARMONICS)))
     # They stand out from the face, so they turn further than the eyes that were painted round.
     bridge = MASK_SIDE / 2 + 0.75 * turn
-    reach = float(np.clip((right.real.max() - left.real.min()) / 2 + 4, 112, 130))
+    reach = float(np.clip((right.real.max() - left.real.min()) / 2 + 4, 110, 134))
     return Spectacles(
         bridge,
         (reach + 0.3 * turn, reach - 0.3 * turn),
@@ -108,7 +131,7 @@ def _ear(mask: np.ndarray, side: int) -> complex:
     if len(x) > 300:
         top = y < y.min() + 14
         return complex(side * np.quantile(side * x[top], 0.15), np.clip(y.min(), 205, 244))
-    width = (among(mask[225:255], FACE) * outward).max()
+    width = ((mask[200:300] == Label.SKIN) * outward).max()
     return complex(MASK_SIDE / 2 + side * (width + 14), 230)
 
 

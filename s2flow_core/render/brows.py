@@ -3,21 +3,18 @@
 import numpy as np
 
 from ..imageops.colour import to_float, tones_of
-from ..imageops.filters import FIELD_SIDE, blur, field_labels, resized
+from ..imageops.filters import FIELD_SIDE, FIELD_X, blur, field_labels, resized
 from ..imageops.morphology import box_around, convex_hull, dilate, feather
 from ..labels import BROWS, Label, among
 from .layer import Layer
 from .roi import ROI
-from .strands import BROW, traced
+from .strands import BROW, slope_at, traced
 from .subject import Subject
 from .texture import Finish
 
-_ACROSS = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32)[1] / FIELD_SIDE - 0.5
 # They stand upright by the nose, and lie flatter toward the temple.
-_LEAN = np.sign(_ACROSS) * np.interp(
-    np.abs(_ACROSS), (0.04, 0.08, 0.15, 0.22), (0.2, 0.95, 1.4, 1.9)
-)
-_SLOPE = np.dstack([np.cos(2 * _LEAN), np.sin(2 * _LEAN)]).astype(np.float32)
+_LEAN = np.interp(np.abs(FIELD_X - 0.5), (0.04, 0.08, 0.15, 0.22), (0.2, 0.95, 1.4, 1.9))
+_SLOPE = slope_at(np.sign(FIELD_X - 0.5) * _LEAN)
 
 
 def brow_hairs(
@@ -28,12 +25,12 @@ def brow_hairs(
     if not (new := brows & (~among(start, BROWS) | dilate(convex_hull(uncovered), 4))).any():
         return None
     density = share * blur(brows, 2) ** 2 * feather(new, 2, 9)
-    roi = ROI(box_around(density > 0.01, 8).squared(FIELD_SIDE), FIELD_SIDE)
+    roi = ROI(box_around(new, 14).squared(FIELD_SIDE), FIELD_SIDE)
     photo = to_float(resized(crop, FIELD_SIDE))
     darkest, usual, _ = np.resize(tones_of(photo[brows], 3), (3, 3))
     colour = blur(photo, 4) * 0.9 * darkest / (usual + 0.01)
-    strands = traced(BROW, roi.zoom, *map(roi.cut, (density, _SLOPE, colour)))
-    support = roi.cut(dilate(density > 0.01, 10)) > 0
+    strands = traced(BROW, roi, *map(roi.cut, (density, _SLOPE, colour)))
+    support = roi.cut(dilate(new, 20)) > 0
     return Layer(
         roi.frame(subject.parsed.face), support, finish=Finish(subject.texture, (strands,))
     )

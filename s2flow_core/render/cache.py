@@ -86,8 +86,7 @@ class RenderCache:
             progress("Rendering", 1)
             getattr(subject, piece)
         for older in (True, False):
-            progress("Rendering", 1)
-            ageing_curve(subject, older)
+            ageing_curve(subject, older, progress=progress)
 
     def _about(self, portrait: Portrait) -> _Known:
         if portrait not in self._known:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..imageops.filters import FIELD_SIDE, field_labels
+from ..imageops.filters import FIELD_X, FIELD_Y, field_labels
 from ..imageops.morphology import feather
-from ..labels import FACE, MASK_SIDE, Label, among
+from ..labels import EYES, FACE, MASK_SIDE, Label, among
 from ..masks.measures import midline_of, smile_of
 from ..photo.face import Face
 from .layer import Layer
 
-_Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) * (MASK_SIDE / FIELD_SIDE)
+_Y, _X = MASK_SIDE * FIELD_Y, MASK_SIDE * FIELD_X
 _LIFT = 0.24  # of the cheek's apple, for each pixel of `smile_of`
 _LEAST, _MOST = 4, 30  # a slighter change is of the lips alone
 
@@ -22,5 +22,7 @@ def cheeks(face: Face, start: np.ndarray, painted: np.ndarray, share: float) -> 
     down = (_Y - 292) / np.where(_Y < 292, 32, 30)
     apple = (np.exp(-np.square((np.abs(out) - 72) / 46) - np.square(down) / 2) - 0.05).clip(0)
     apple *= feather(among(labels, FACE), 0, 24) * (1 - feather(labels == Label.GLASSES, 4, 30))
+    if ((eyes := among(painted, EYES)) != among(start, EYES)).any():  # they stay as painted
+        apple *= 1 - feather(field_labels(eyes), 8, 40)
     motion = np.dstack([-0.25 * np.sign(out) * apple, apple]) * lift / MASK_SIDE
     return Layer(face, apple > 0, motion=motion.astype(np.float32))

@@ -8,31 +8,24 @@ import cv2
 import numpy as np
 
 from ..document.portrait import ParsedFace
-from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float
-from ..imageops.filters import (
-    FIELD_SIDE,
-    blur,
-    gaussian,
-    mix,
-    resized,
-    scaled,
-)
-from ..imageops.morphology import box_around, dilate, distance_to, erode
+from ..imageops.colour import FLARE, as_rgb, luminance, to_float
+from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled
+from ..imageops.morphology import box_around, distance_to
 from ..imageops.warps import optical_flow, warped
 from ..labels import BARE, MASK_SIDE, Label, among
+from .beard import WHISKERS, beard
 from .layer import Layer
 from .lighting import Lighting
 from .matching import matches
-from .new_hair import beard, over_own_skin, scalp
+from .new_hair import over_own_skin, scalp
 from .regions import Regions
 from .roi import ROI
-from .strands import Strands
+from .strands import BEARD, Strands, traced
 from .texture import Finish, Texture
+from .wrinkles import with_lines
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
-_LINES = 0.5  # how much wrinkles are deepened
-_GREY = 0.11  # the most that a beard is lightened
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -61,9 +54,7 @@ def composite(
         picture = as_rgb(luminance(picture)) if parsed.photo.grey else picture
         return gaussian(picture, texture.softness) if texture else picture
 
-    if regions.shadow.any():
-        new_gain = scaled(new_gain, 1 - regions.shadow)
-    source = moved(roi.cut(photo))
+    source, unedited = moved(roi.cut(photo)), (old + FLARE) * old_gain - FLARE
     old = as_photographed(moved(roi.cut(before)), old_gain)
     new = drawn = as_photographed(roi.cut(after), new_gain)
     lit = (small + FLARE) * new_gain - FLARE
@@ -82,15 +73,17 @@ def composite(
         tint = source * ((wanted / had).clip(0.55, 1.35) - 1)
         change, kept = mix(change, tint, toned), np.maximum(kept, toned)
     if lined.any():
-        change = mix(change, _lined(change, source, roi, roi.cut(lighting.steady)), lined)
-    finish, lost, strands = None, (1 - kept).clip(0), []
+        change = mix(change, with_lines(change, source, roi, roi.cut(lighting.steady)), lined)
+    finish, strands, lost = None, [], (1 - kept).clip(0)
+    if (zone := regions.whiskers * alpha).any():
+        density, colour = map(roi.cut, beard(lighting.start, zone, real, real + lit - unedited))
+        if texture:
+            strands.append(traced(BEARD, roi, density, roi.cut(WHISKERS), colour))
+        else:
+            change = mix(change, colour - source, BEARD.cover(density))
     if texture:
-        hair = lighting.drawn == Label.HAIR
-        hair &= dilate(erode(hair & (regions.fresh > 0.5), 10), 24)  # and no mere sliver
-        if (lacking := roi.cut(alpha * blur(hair, 2)) * lost).any():
-            strands.append(scalp(lighting.drawn, roi, lacking, new))
-        if regions.whiskers.any():
-            strands.append(beard(lighting, roi, regions, real, old, new))
+        if hair := scalp(lighting.drawn, roi, regions, lost, new):
+            strands.append(hair)
         finish = _finish(texture, strands, roi, roi.cut(alpha), lighting.drawn, lost)
     frame, moves = roi.frame(parsed.face), regions.moving.any()
     return Layer.adding(
@@ -108,21 +101,6 @@ def _motion(before: np.ndarray, after: np.ndarray, regions: Regions) -> np.ndarr
     room = 0.6 / MASK_SIDE * distance_to(regions.moving < 0.05) + 1e-6
     flow = scaled(flow, 1 / np.maximum(1, cv2.magnitude(*cv2.split(flow)) / room))
     return scaled(mix(flow, regions.guide, regions.guided), regions.moving)
-
-
-def _lined(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) -> np.ndarray:
-    """The generator's wrinkles are fainter than a camera's."""
-    shade = roi.blur(luminance(change) / (luminance(photo) + FLARE), 0.9)
-    lines = np.clip(shade - roi.blur(shade, 5) + 0.01, -0.25, 0)
-    lines -= roi.blur(lines, 10)
-    # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
-    light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
-    greyed = mix(photo + FLARE, SKIN_SHADOW, as_rgb(light), 0.65 / _GREY * lift)
-    hairs = luminance(change - roi.blur(change, 2)) * lift / _GREY  # for one too dark to show any
-    greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE + as_rgb(1.4 * hairs)
-    # Its colours are a lookalike's, so the photo takes little but its shading.
-    shading = 0.5 * luminance(change) / (luminance(photo) + FLARE) + _LINES * lines
-    return mix(greyed - photo, 0.2 * change + scaled((photo + FLARE) * SKIN_SHADOW, shading), bare)
 
 
 def _finish(

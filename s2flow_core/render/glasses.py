@@ -1,4 +1,4 @@
-"""New glasses. The generator's wobble and blur, so they are shaded as a solid, in the photo's light."""
+"""New glasses, shaded as a solid in the photo's light. The generator's own wobble and blur."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ import numpy as np
 
 from ..box import Box
 from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
-from ..imageops.filters import FIELD_SIDE, gaussian, resized, scaled, smoothstep
+from ..imageops.filters import field_labels, gaussian, resized, smoothstep
 from ..imageops.morphology import dilate
 from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.spectacles import Spectacles
@@ -19,6 +19,9 @@ from .subject import Subject, stage
 _ACETATE = np.array([0.42, 0.17, 0.06], np.float32)  # what its clearest patches let through
 _TINT = np.array([0.2, 0.17, 0.15], np.float32)  # of dark lenses
 _COATING = np.array([0.85, 1.05, 1.15], np.float32)
+_MARGIN = 26  # in mask pixels: room for the lugs and the shadow
+_FINEST = 4  # pixels to one of the mask's
+_LENS_POWER = 0.03  # how much smaller the eyes are, as for short sight
 
 
 class Light(NamedTuple):
@@ -29,117 +32,125 @@ class Light(NamedTuple):
 
     @classmethod
     def on(cls, crop: np.ndarray, mask: np.ndarray) -> "Light":
-        photo, face = to_float(resized(crop, MASK_SIDE)), among(mask, FACE)
-        head = tones_of(photo[::2, ::2][dilate(face, 30)[::2, ::2]], 100)
-        skin = tones_of(photo[::2, ::2][face[::2, ::2]], 100)
-        left, right = (luminance(photo[270:320, x : x + 60]).mean() for x in (160, 292))
-        side = np.clip(4 * (right - left) / (right + left + 0.1), -1, 1)
-        return cls(
-            (head[0] + head[0].mean()) / 2,
-            (skin[-1] + skin[-1].max()) / 2,
-            skin[len(skin) // 2],
-            float(side),
-        )
+        face = field_labels(among(mask, FACE))
+        photo = to_float(resized(crop, len(face)))
+        black, skin = tones_of(photo[dilate(face, 30)], 100)[0], tones_of(photo[face], 100)
+        left, right = (luminance(photo[135:160, x : x + 30]).mean() for x in (80, 146))
+        side = float(np.clip(4 * (right - left) / (right + left + 0.1), -1, 1))
+        white = (skin[-1] + skin[-1].max()) / 2
+        return cls((2 * black + black.mean()) / 3, white, skin[len(skin) // 2], side)
+
+
+class Canvas:
+    """Shapes are signed distances on the mask's pixels, and are shaded `zoom` times finer."""
+
+    def __init__(self, box: Box, zoom: int, softness: float) -> None:
+        self.y, self.x = np.mgrid[box.slices].astype(np.float32)
+        self.zoom, self._edge = zoom, max(0.4 + 0.6 * softness, 1 / zoom)
+        self.passed = as_rgb(self.fine(np.ones_like(self.x)))  # what is left of the photo
+        self.added = np.zeros_like(self.passed)
+
+    def fine(self, field: np.ndarray) -> np.ndarray:
+        field = cv2.resize(field.astype(np.float32), None, None, self.zoom, self.zoom)
+        return gaussian(field, 0.35 * self.zoom)
+
+    def cover(self, distance: np.ndarray) -> np.ndarray:
+        return 1 - smoothstep(self.fine(distance), -self._edge, self._edge)
+
+    def lay(self, alpha: np.ndarray, passed: np.ndarray, reflected: np.ndarray) -> None:
+        kept = 1 - (alpha := as_rgb(alpha)) * (1 - passed)
+        self.passed *= kept
+        self.added *= kept
+        self.added += alpha * reflected
 
 
 @stage(2)
 def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final: bool) -> Layer:
-    labels, light = mask.labels, Light.on(subject.parsed.crop, subject.mask)
-    ends = [pair.bridge - pair.reaches[0], pair.bridge + pair.reaches[1], *np.real(pair.ears)]
-    box = Box(int(pair.top) // 2, int(min(ends)) // 2, int(pair.bottom) // 2, int(max(ends)) // 2)
-    zoom = np.clip(round(subject.parsed.face.side / MASK_SIDE + 0.3), 2, 6) if final else 1
-    roi = ROI(box.padded(14, FIELD_SIDE).squared(FIELD_SIDE), int(zoom) * MASK_SIDE)
-    rows, columns = roi.box.rescaled(FIELD_SIDE, MASK_SIDE).slices
-    y, x = np.mgrid[rows, columns].astype(np.float32)
-    face, hair = (among(labels, part)[rows, columns] for part in (FACE, (Label.HAIR, Label.HAT)))
+    face, texture = subject.parsed.face, subject.texture if final else None
+    box = pair.box.padded(_MARGIN, MASK_SIDE).rescaled(MASK_SIDE, MASK_SIDE // 2)
+    zoom = min(_FINEST, max(2, round(face.side / MASK_SIDE + 0.3))) if final else 1
+    roi = ROI(box.squared(MASK_SIDE // 2), zoom * MASK_SIDE)
+    box, square = (each.rescaled(MASK_SIDE // 2, MASK_SIDE) for each in (box, roi.box))
+    canvas = Canvas(box, zoom, texture.softness if texture else 0)
+    grain = texture.grain(canvas.added.shape[:2]) if texture else np.zeros(1, np.float32)
+    light = Light.on(subject.parsed.crop, subject.mask)
+    lens = _shade(canvas, pair, light, subject.mask[box.slices], grain)
+    hair = among(mask.labels, (Label.HAIR, Label.HAT))[box.slices]
+    shown = share * (1 - smoothstep(gaussian(hair, 7), 0.7, 0.98))  # they go in under it
+
+    def squared(field: np.ndarray, zoom: int) -> np.ndarray:
+        whole = np.zeros((zoom * square.size[0],) * 2 + field.shape[2:], np.float32)
+        whole[box.within(square).rescaled(1, zoom).slices] = field
+        return whole
+
+    alpha = as_rgb(canvas.fine(shown))
+    fields = alpha * (1 - canvas.passed), alpha * canvas.added
+    if subject.parsed.photo.grey:
+        fields = as_rgb(luminance(fields[0])), as_rgb(luminance(fields[1]))
+    bent = shown * _LENS_POWER / square.size[0] * (1 - smoothstep(lens, 0.5, 3.5))
+    out = canvas.x - np.where(canvas.x < pair.bridge, 192, 320), canvas.y - 241  # from each pupil
+    support = squared(luminance(fields[0])[::zoom, ::zoom], 1) > 0
+    motion = squared(np.dstack([bent * axis for axis in out]), 1)
+    fade, offset = (squared(field, zoom) for field in fields)
+    return Layer(roi.frame(face), support, fade, offset, motion)
+
+
+def _shade(
+    canvas: Canvas, pair: Spectacles, light: Light, labels: np.ndarray, grain: np.ndarray
+) -> np.ndarray:
+    """From the back to the front. Gives the signed distance to the lenses."""
+    x, y, fine = canvas.x, canvas.y, canvas.fine
+    face = among(labels, FACE)
     outline, lens, beyond = pair.front(x, y)
-    frame = np.maximum(outline, -lens)
-
-    def fine(field: np.ndarray) -> np.ndarray:
-        return gaussian(resized(field.astype(np.float32), int(zoom) * len(field)), 0.35 * zoom)
-
-    def cover(distance: np.ndarray) -> np.ndarray:
-        edge = max(0.4 + 0.6 * subject.texture.softness * final, 1 / zoom)
-        return 1 - smoothstep(fine(distance), -edge, edge)
-
-    def shifted(field: np.ndarray, by: complex) -> np.ndarray:
-        move = np.array([[1, 0, by.real], [0, 1, by.imag]])
-        return cv2.warpAffine(field, move, field.shape, borderMode=cv2.BORDER_REPLICATE)
-
-    frame = frame.astype(np.float32)
-    back = np.minimum(frame, shifted(frame, complex(-0.09 * pair.turn, -0.7)))
-    arm, shown = _arms(pair, x, y, face, hair)
-    through = np.ones((*fine(frame).shape, 3), np.float32)  # what is left of the photo
-    added = np.zeros_like(through)
-
-    def lay(alpha: np.ndarray, passed: np.ndarray | float, reflected: np.ndarray) -> None:
-        kept = 1 - as_rgb(alpha) * (1 - passed)
-        through[:] *= kept
-        added[:] = added * kept + scaled(reflected + kept * 0, alpha)
-
-    solid = np.maximum(frame < 0, (arm < 0) * shown) + (lens < 0) * (0.6 if pair.dark else 0.04)
-    cast = shifted(solid.astype(np.float32), complex(-5 * light.side, 6.5))
-    cast = (0.42 * gaussian(cast, 3) + 0.3 * gaussian(solid, 7)) * gaussian(face, 2)
-    lay(fine(cast).clip(0, 1), 1 - SKIN_SHADOW, light.black)
-
+    frame, (arm, shown) = np.maximum(outline, -lens), pair.arms(x, y, labels != Label.BACKGROUND)
+    # How the front curves round the head, how far down it each pixel is, and its flaws.
     wrap = fine((x - pair.bridge) / 330 + pair.turn / 90)
     down = fine((y - pair.top) / (pair.bottom - pair.top))
-    grain = subject.texture.grain(through.shape[0]) if final else 0
-    noise = np.random.RandomState(1).standard_normal((3, *frame.shape))
+    noise = np.random.RandomState(1).standard_normal((2, *frame.shape))
     cloud, ripple = fine(gaussian(noise[0], 3.2) * 11), fine(gaussian(noise[1], 6) * 21)
 
     def acetate(distance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        slope = fine(gaussian(distance, 0.7))
-        bevel = smoothstep(fine(distance), -3.6, 0.8)
-        nx, ny = (bevel * cv2.Sobel(slope, -1, *axis, scale=zoom / 8) for axis in ((1, 0), (0, 1)))
+        bevel, smooth = smoothstep(fine(distance), -3.6, 0.8), gaussian(distance, 0.8)
+        nx, ny = (bevel * fine(cv2.Sobel(smooth, -1, *axis) / 8) for axis in ((1, 0), (0, 1)))
         nx, ny = nx + 0.6 * wrap + 0.03 * ripple, ny + 0.22 * (down - 0.35) + 0.03 * ripple
-        glint = np.exp(-np.square((nx - 0.3 * light.side) / 0.26) - np.square((ny + 0.42) / 0.2))
-        sheen = np.exp(-np.square((nx - 0.2 * light.side) / 0.4) - np.square((ny + 0.3) / 0.3))
+        glint = _spot((nx - 0.3 * light.side) / 0.26, (ny + 0.42) / 0.2)
+        sheen = _spot((nx - 0.2 * light.side) / 0.4, (ny + 0.3) / 0.3)
         shine = 0.42 * smoothstep(glint, 0.3, 1) + 0.11 * sheen + 0.3 * grain
         colour = light.black + as_rgb(shine) * (light.white - light.black)
-        colour += as_rgb(0.2 * bevel**3) * light.skin
         clear = 0.04 + 0.9 * smoothstep(cloud + 0.7 * down, 0, 2.4) + 0.15 * bevel
-        return as_rgb(clear) * _ACETATE, colour
+        return as_rgb(clear) * _ACETATE, colour + as_rgb(0.2 * bevel * bevel * bevel) * light.skin
 
-    lay(cover(arm) * fine(shown).clip(0, 1), *acetate(arm))
+    solid = np.maximum(frame < 0, (arm < 0) * shown) + (lens < 0) * (0.6 if pair.dark else 0.04)
+    cast = 0.42 * gaussian(_shifted(solid, -5 * light.side, 6.5), 3) + 0.3 * gaussian(solid, 7)
+    canvas.lay(fine((cast - 0.004).clip(0) * gaussian(face, 2)), 1 - SKIN_SHADOW, light.black)
+    canvas.lay(canvas.cover(arm) * fine(shown), *acetate(arm))
+
     # Each lens mirrors the light, bent by its curve, and has a ground edge that catches it.
-    middle = pair.bridge + np.where(x < pair.bridge, -0.5 * pair.reaches[0], 0.5 * pair.reaches[1])
+    middle = pair.bridge + np.where(x < pair.bridge, -pair.reaches[0], pair.reaches[1]) / 2
     across = fine((x - middle) / 45) + 1.1 * wrap - 0.6 * light.side
     up = 3.2 * (down - 0.2) - 0.3 * across**2
-    window = (1 - smoothstep((across / 0.5) ** 4 + (up / 0.5) ** 4, 0.3, 2.2)) * (1 - 0.9 * up)
-    room = np.exp(-np.square(across / 1.3) - np.square(up / 1.4))
-    edge = np.exp(-np.square((fine(lens) + 1.4) / 0.7)) * smoothstep(down + 0.15 * ripple, 0.2, 0.9)
-    glare = (0.07 + 0.09 * pair.dark) * window + 0.05 * room + 0.2 * edge + 0.15 * grain * pair.dark
-    glare = as_rgb(glare) * light.white * _COATING
-    passed = (
-        as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * _TINT if pair.dark else 0.96 - 0.1 * as_rgb(edge)
-    )
-    lay(cover(lens), passed, glare + 0.8 * (1 - passed) * light.black)
-    lay(cover(back), 0.5 * _ACETATE, light.black + 0.12 * light.skin)
-    lay(cover(frame), *acetate(frame))
-    if not pair.dark:
-        rivets = np.hypot(np.abs(beyond - 1.5) - 2.1, y - pair.hinge) - 0.85
-        lay(0.6 * cover(rivets), 0, 0.8 * light.white)
+    window = 1 - smoothstep(16 * (np.square(across**2) + np.square(up**2)), 0.3, 2.2)
+    edge = _spot((fine(lens) + 1.4) / 0.7, 0) * smoothstep(down + 0.15 * ripple, 0.2, 0.9)
+    glare = (0.07 + 0.09 * pair.dark) * window * (1 - 0.9 * up) + 0.15 * grain * pair.dark
+    glare += 0.05 * _spot(across / 1.3, up / 1.4) + 0.2 * edge
+    graded = as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * _TINT
+    passed = graded if pair.dark else as_rgb(0.96 - 0.1 * edge)
+    reflected = as_rgb(glare) * (light.white * _COATING) + 0.8 * (1 - passed) * light.black
+    canvas.lay(canvas.cover(lens), passed, reflected)
 
-    fade, offset = share * (1 - through), share * added
-    if subject.parsed.photo.grey:
-        fade, offset = (as_rgb(luminance(each)) for each in (fade, offset))
-    bent = share * 0.03 / len(x) * (1 - smoothstep(lens, 0.5, 3.5))  # as for short sight
-    motion = np.dstack([bent * (x - np.where(x < pair.bridge, 192, 320)), bent * (y - 241)])
-    motion = motion.astype(np.float32)
-    return Layer(roi.frame(subject.parsed.face), luminance(fade) > 2e-3, fade, offset, motion)
+    wall = np.minimum(frame, _shifted(frame, -0.09 * pair.turn, -0.7))
+    canvas.lay(canvas.cover(wall), 0.5 * _ACETATE, light.black + 0.12 * light.skin)
+    canvas.lay(canvas.cover(frame), *acetate(frame))
+    rivets = np.hypot(np.abs(beyond - 1.5) - 2.1, y - pair.hinge) - 0.85
+    canvas.lay(0.6 * canvas.cover(rivets), 0 * _ACETATE, 0.8 * light.white)
+    return lens
 
 
-def _arms(
-    pair: Spectacles, x: np.ndarray, y: np.ndarray, face: np.ndarray, hair: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The signed distance to them, and how far they show: they go under hair, and behind the head."""
-    distances, shown = [], 1 - smoothstep(gaussian(hair, 7), 0.7, 0.98)
-    for side, reach, ear in zip((-1, 1), pair.reaches, pair.ears, strict=True):
-        hinge = complex(pair.bridge + side * (reach + 5), pair.hinge)
-        point, arm = x + 1j * y - hinge, ear - hinge + 1e-3
-        along = (point / arm).real.clip(0, 1)
-        distances.append(np.abs(point - along * arm) - 5 + 1.6 * along)
-        if side * arm.real < 0:
-            shown = shown * (1 - gaussian(face, 0.7) * (side * (x - pair.bridge) > 0))
-    return np.minimum(*distances).astype(np.float32), shown.astype(np.float32)
+def _spot(x: np.ndarray, y: np.ndarray | float) -> np.ndarray:
+    return np.exp(-np.minimum(x * x + y * y, 30))  # any smaller is slow to multiply
+
+
+def _shifted(field: np.ndarray, right: float, down: float) -> np.ndarray:
+    move = np.array([[1, 0, right], [0, 1, down]])
+    size = field.shape[::-1]
+    return cv2.warpAffine(field.astype(np.float32), move, size, borderMode=cv2.BORDER_REPLICATE)

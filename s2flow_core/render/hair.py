@@ -35,11 +35,7 @@ def in_crop(field: np.ndarray) -> np.ndarray:
 
 
 def find_hair(
-    models: ModelSet,
-    photo: Photo,
-    face: Face,
-    mask: np.ndarray,
-    corrected: np.ndarray,
+    models: ModelSet, photo: Photo, face: Face, mask: np.ndarray, corrected: np.ndarray
 ) -> Hair:
     """Where `corrected` is true, the mask has the say."""
     frame = face.scaled(WIDER)

@@ -12,7 +12,7 @@ from .hair import Hair, in_crop
 from .latent import on_rows, style_step
 from .layer import Layer
 from .plan import Restyle
-from .recolour import blankness, recolour
+from .recolour import recolour
 from .restyle import moved_to
 from .state import Rendering, State
 from .subject import Subject, stage
@@ -33,13 +33,12 @@ def recoloured(
     change = _change_of(subject, mean_lab(hair.pixels, core), colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    blank = blankness(hair)
-    dyed = _dyed(subject, state, blank, change)
+    dyed = _dyed(subject, state, change)
     old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
     whitening = min(0.6, change[0] / 30) * max(0, 1 - sum(x.value for x in colours)) * (years > 0)
     skin, texture = state.labels == Label.SKIN, subject.texture if state.final else None
-    layer = recolour(hair, blank, skin, old, new, change, max(0, whitening), texture)
+    layer = recolour(hair, skin, old, new, change, max(0, whitening), texture)
     return state.rendering.under(subject, layer)
 
 
@@ -86,14 +85,11 @@ def _youthful(subject: Subject) -> np.ndarray:
     return _BROWN * np.clip(0.6 * brows[0] / _BROWN[0], 0.5, 1.3)
 
 
-def _dyed(subject: Subject, state: State, blank: np.ndarray, change: np.ndarray) -> Synthesis:
+def _dyed(subject: Subject, state: State, change: np.ndarray) -> Synthesis:
     """The flow's step misses its colour, so a final picture asks again for what it missed."""
     models, labelled, asked = subject.models, state.labels == Label.HAIR, change
     core, region = erode(labelled, 4), feather(labelled, 8, 20)
-    # The tuned generator has learned that blank hair has no strands either.
-    blank = resized(in_crop(blank), len(region)) * smoothstep(blur(core, 6), 0.4, 0.9)
-    donor = 0.7 * state.final * smoothstep(change[0], 0, 30) * blank
-    scene = state.scene._replace(donor=np.maximum(state.scene.donor, donor))
+    scene = state.scene
     for _ in range(1 + _TRIES * state.final):
         step = on_rows(style_step(subject, models.tensor(asked) @ models.sliders.hair), *HAIR_ROWS)
         dyed, _ = moved_to(subject, state, scene._replace(step=scene.step + step), region)

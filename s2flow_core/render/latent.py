@@ -21,7 +21,7 @@ from .plan import Mask, Stroke
 from .subject import Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
-_FIRST_LINES = 26  # years
+_FIRST_LINES = 22  # years
 _STIFFNESS = 1.7  # a tuned generator needs so much longer a step for the same smile
 
 

@@ -19,7 +19,6 @@ def with_own_lips(regions: Regions, start: np.ndarray, drawn: np.ndarray) -> Reg
     places = np.arange(FIELD_SIDE) * (MASK_SIDE / FIELD_SIDE) + 0.5
     across = (places - middle) / half
     motion, own = np.zeros((FIELD_SIDE, FIELD_SIDE, 2), np.float32), np.zeros_like(regions.alpha)
-    shadow = np.zeros_like(own)
     motion[..., 0] = old_middle - middle + across.clip(-1, 1) * (old_half - half)
     for x in np.flatnonzero(np.abs(across) < 1.5):
         was, now = (
@@ -32,17 +31,12 @@ def with_own_lips(regions: Regions, start: np.ndarray, drawn: np.ndarray) -> Reg
         outside = np.maximum(now[1] - places, places - now[2])
         near = np.interp(places, knots, [0, 1, 1, 1, 1, 0])
         own[:, x] = smoothstep(outside, 0.5, 4) * near**0.5
-        if now[2] - now[1] < 2:
-            shadow[:, x] = shut / 2 * np.exp(-np.square((places - now[1:3].mean()) / 1.3))
-    shadow *= 0.5 * (1 - smoothstep(np.abs(across), 0.9, 1.05))
     own *= 1 - smoothstep(np.abs(across), 0.65, 1)
     guided = feather(field_labels(among(drawn, LIPS_AND_MOUTH)), 10, 36)
     # The line between the old lips runs on past their label, and must not be dragged along.
     corners = smoothstep(np.abs(across), 0.7, 1) * guided
     fresh, alpha = np.maximum(regions.fresh, corners), regions.alpha * (1 - blur(own, 0.7))
-    return regions._replace(
-        alpha=alpha, fresh=fresh, guided=guided, guide=motion / MASK_SIDE, shadow=shadow
-    )
+    return regions._replace(alpha=alpha, fresh=fresh, guided=guided, guide=motion / MASK_SIDE)
 
 
 def _outline(mask: np.ndarray) -> tuple[float, float, np.ndarray] | None:

@@ -1,4 +1,4 @@
-"""New hair, lips, eyes, teeth and skin take the colours of the person's own."""
+"""New hair, eyes, teeth and skin take the colours of the person's own."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,11 +7,12 @@ import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, gradient_map, luminance, tones_of
 from ..imageops.filters import blur, smoothstep
-from ..imageops.morphology import dilate, distance_to, erode, feather
-from ..labels import BARE, BROWS, EYES, LIPS, Label, among
+from ..imageops.morphology import dilate, distance_to, erode
+from ..labels import BARE, BROWS, EYES, Label, among
 from .lighting import Lighting
 
 _LEAST = 20  # pixels to take a colour from
+_IVORY, _GUM = np.array([(1.02, 1, 0.96), (1.1, 0.95, 0.95)], np.float32)
 
 
 class Match(NamedTuple):
@@ -40,26 +41,20 @@ def matches(
         new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
         if (core := new & (fresh > 0.5)).sum() <= _LEAST:
             continue
-        if pair := wanted_of(lighting, photo, tones_of(after[core]), labels, core):
-            weight = share * blur(new, 2) * smoothstep(fresh, 0.5, 1)
-            if labels == BARE:  # a donor's skin is furthest off where glasses shade it
-                shaded = feather(lighting.drawn == Label.GLASSES, 16, 36)
-                shaded *= blur(among(lighting.drawn, BARE), 1.5) * np.sqrt(fresh.clip(0))
-                weight = np.maximum(weight, shaded)
-            yield Match(weight, *pair)
+        if pair := wanted_of(lighting, photo, tones_of(after[core]), core):
+            yield Match(share * blur(new, 2) * smoothstep(fresh, 0.5, 1), *pair)
 
 
 Pair = tuple[np.ndarray, np.ndarray] | None  # tones, and what they should become
-Labels = tuple[Label, ...]
 
 
-def _as_the_old(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+def _as_the_old_hair(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
 ) -> Pair:
-    """Tone for tone as the nearest of the same material. A bald head has its brows to go by."""
-    if (old := erode(among(lighting.start, labels), 2)).sum() > _LEAST:
+    """Tone for tone as the nearest hair. A bald head has its brows to go by."""
+    if (old := erode(lighting.start == Label.HAIR, 2)).sum() > _LEAST:
         old &= (distance := distance_to(core)) < np.median(distance[old]) + 30
-    elif Label.HAIR in labels and (old := among(lighting.start, BROWS)).any():
+    elif (old := among(lighting.start, BROWS)).any():
         old &= luminance(photo) <= np.median(luminance(photo)[old])
     if old.sum() <= _LEAST:
         return None
@@ -70,22 +65,22 @@ def _as_the_old(
 
 
 def _as_the_skin(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
 ) -> Pair:
     """Its shading is the face's form, so only its hue is matched."""
     old = erode(lighting.start == Label.SKIN, 4) & (lighting.steady > 0.9)
     return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
 
 
-def _as_the_hair(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+def _as_the_hairs_hue(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
 ) -> Pair:
     old = erode(lighting.start == Label.HAIR, 6) & (distance_to(core) < 60)
     return (own := tones_of(photo[old]), own) if old.sum() > _LEAST else None
 
 
 def _as_dark_as_the_lashes(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
 ) -> Pair:
     """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
     lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
@@ -96,7 +91,7 @@ def _as_dark_as_the_lashes(
 
 
 def _as_bright_as_the_light(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
 ) -> Pair:
     """Teeth are a little lighter than fair skin, and share the cast of its highlights."""
     if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
@@ -107,25 +102,21 @@ def _as_bright_as_the_light(
     return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
 
 
-def _as_ivory(
-    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, labels: Labels, core: np.ndarray
-) -> Pair:
+def _as_ivory(lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray) -> Pair:
     """The gain that suits the skin leaves teeth green or yellow. Their gaps and gums stay red."""
     if (old := among(lighting.start, (Label.SKIN, *EYES))).sum() <= _LEAST:
         return None
     light, lips = (tones_of(photo[old] + FLARE, 20)[i] for i in (-1, 1))
-    ivory = (light / light.mean()) ** 0.45 * np.float32([1.02, 1, 0.96])
-    hues = np.array([lips / lips.mean() * np.float32([1.1, 0.95, 0.95]), ivory, ivory])
+    ivory = (light / light.mean()) ** 0.45 * _IVORY
+    hues = np.array([lips / lips.mean() * _GUM, ivory, ivory])
     levels = np.array([[0.5], [0.85], [1]], np.float32) * tones[len(tones) * 2 // 3].mean()
     return (own := hues * levels), own
 
 
 _OWN_COLOURS = (
     (BARE, 0.6, _as_the_skin),
-    ((Label.HAIR,), 0.9, _as_the_old),
-    ((Label.HAIR,), 0.75, _as_the_hair),
-    (BROWS, 0.7, _as_the_old),
-    (LIPS, 0.4, _as_the_old),
+    ((Label.HAIR,), 0.9, _as_the_old_hair),
+    ((Label.HAIR,), 0.75, _as_the_hairs_hue),
     (EYES, 0.9, _as_dark_as_the_lashes),
     ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
     ((Label.MOUTH,), 0.75, _as_ivory),

@@ -1,33 +1,21 @@
-"""Hair that the photo never had: a fringe, a longer cut, a beard."""
+"""Hair that the photo never had: a fringe, or a longer cut."""
 
 import cv2
 import numpy as np
 
-from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, tones_of
-from ..imageops.filters import (
-    FIELD_SIDE,
-    blur,
-    gaussian,
-    mix,
-    resized,
-    scaled,
-    smoothstep,
-)
-from ..imageops.morphology import erode, feather
-from ..labels import BARE, BROWS, EYES, LIPS_AND_MOUTH, Label, among
+from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance
+from ..imageops.filters import FIELD_X, FIELD_Y, blur, gaussian, mix, scaled, smoothstep
+from ..imageops.morphology import dilate, erode, feather
+from ..labels import BARE, BROWS, Label, among
 from .lighting import Lighting
 from .regions import Regions
 from .roi import ROI
-from .strands import BEARD, SCALP, Strands, slope_of, traced
+from .strands import SCALP, Strands, slope_at, slope_of, traced
 
-_Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE - 0.5
-# A moustache sweeps outward, and the jaw's hair toward the chin.
-_LEAN = _X * np.interp(_Y, (0.16, 0.22, 0.32), (-9, -3, 3)) * np.exp(-np.square(_X / 0.16))
-_FALL = -0.7 * np.arctan2(_X, _Y + 0.65)  # from the crown, for hair that shows no direction
-_WHISKERS, _COMBED = (np.dstack([np.cos(2 * x), np.sin(2 * x)]) for x in (_LEAN, _FALL))
+_FALL = -0.7 * np.arctan2(FIELD_X - 0.5, FIELD_Y + 0.15)  # from the crown
 # Hair falls in locks, which differ in length and in shade.
 _NOISE = gaussian(np.random.RandomState(0).randn(16, 512), 1.2)
-_LOCKS = cv2.remap(_NOISE, 256 - 300 * _FALL, 8 + 12 * _Y, cv2.INTER_LINEAR) / _NOISE.std()
+_LOCKS = cv2.remap(_NOISE, 256 - 300 * _FALL, 2 + 12 * FIELD_Y, cv2.INTER_LINEAR) / _NOISE.std()
 
 
 def over_own_skin(
@@ -56,7 +44,14 @@ def over_own_skin(
     return mix(matched, ends, near * smoothstep(contrast, 0.01, 0.06) * smoothstep(bare, 0, 0.2))
 
 
-def scalp(labels: np.ndarray, roi: ROI, lacking: np.ndarray, picture: np.ndarray) -> Strands:
+def scalp(
+    labels: np.ndarray, roi: ROI, regions: Regions, lost: np.ndarray, picture: np.ndarray
+) -> Strands | None:
+    """`lost` is how much of the photo's own detail has gone."""
+    hair = labels == Label.HAIR
+    hair &= dilate(erode(hair & (regions.fresh > 0.5), 10), 24)  # and no mere sliver
+    if not (lacking := roi.cut(regions.alpha * blur(hair, 2)) * lost).any():
+        return None
     core = roi.cut(erode(labels == Label.HAIR, 8))
     solid = smoothstep(luminance(picture) - luminance(roi.mean_under(picture, core, 16)), 0.2, 0)
     colour = mix(
@@ -64,39 +59,4 @@ def scalp(labels: np.ndarray, roi: ROI, lacking: np.ndarray, picture: np.ndarray
     )
     colour = scaled(colour, 0.94 + 0.16 * roi.cut(_LOCKS))
     slope = slope_of(picture, roi.cut(erode(labels == Label.HAIR, 16)), 8 * roi.zoom)
-    return traced(SCALP, roi.zoom, lacking, slope + 0.25 * roi.cut(_COMBED), colour)
-
-
-def beard(
-    lighting: Lighting,
-    roi: ROI,
-    regions: Regions,
-    crop: np.ndarray,
-    old: np.ndarray,
-    new: np.ndarray,
-) -> Strands:
-    """It grows where the generator darkened the jaw, in the colour of the brows and the hair."""
-    was, now = (resized(roi.blur(luminance(x) + FLARE, 4), FIELD_SIDE) for x in (old, new))
-    zone = resized(roi.cut(regions.whiskers * regions.alpha), FIELD_SIDE)
-    darkening = (1 - now / was).clip(0) * (zone > 0)
-    fullest = np.quantile(darkening[zone >= zone.max() / 2], 0.75)
-    density = (darkening / (fullest + 0.04)).clip(0, 1)
-    density = np.maximum(density, resized(roi.cut(_round_the_mouth(lighting.start)), FIELD_SIDE))
-    density = zone * (0.65 * density + 0.35 * roi.blur(density, 12)) ** 1.6
-    dark = among(lighting.start, (*BROWS, *EYES, Label.HAIR)) & (_Y > -0.3) & (_Y < 0.05)
-    skin = lighting.start == Label.SKIN
-    if not (dark.any() and skin.any()):
-        dark = skin = np.ones_like(dark)
-    colour = tones_of(crop[dark], 3)[:2].mean(axis=0) + FLARE
-    light = roi.blur(luminance(old) + FLARE, 6) / (np.median(luminance(crop)[skin]) + FLARE)
-    return traced(
-        BEARD, roi.zoom, density, roi.cut(_WHISKERS), as_rgb(light.clip(0, 1.3)) * colour - FLARE
-    )
-
-
-def _round_the_mouth(labels: np.ndarray) -> np.ndarray:
-    """A moustache and a tuft under the lip, which the generator often leaves out."""
-    lips = among(labels, LIPS_AND_MOUTH).astype(np.float32)
-    moustache = np.roll(blur(lips, 5), -6, axis=0) * (1 - feather(labels == Label.NOSE, 0, 8))
-    tuft = np.roll(blur(erode(lips, 8), 9), 12, axis=0)
-    return (1.6 * moustache * (np.cumsum(lips, axis=0) == 0) + 1.2 * tuft).clip(0, 0.9)
+    return traced(SCALP, roi, lacking, slope + 0.25 * roi.cut(slope_at(_FALL)), colour)

@@ -50,7 +50,7 @@ def render(
         progress("Rendering", 1)
         value = restyle.value * strength
         if restyle.slider.years:
-            state = aged(subject, state, value)
+            state = aged(subject, state, value, progress)
         else:
             state = restyled(subject, state, restyle._replace(value=value))
     rendering = state.rendering
@@ -69,7 +69,7 @@ def render(
     if plan.glance:
         warp = glance(subject.parsed.face, subject.mask, strength * plan.glance)
         rendering = rendering.under(subject, warp)
-    if plan.spectacles:
-        worn = glasses(subject, plan.spectacles, plan.painted, strength, final)
+    if plan.glasses:
+        worn = glasses(subject, *plan.glasses, strength, final)
         rendering = rendering.under(subject, worn)
     return rendering

@@ -10,6 +10,7 @@ from ..imageops.morphology import box_around, dilate, distance_to
 from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.completion import complete
 from ..masks.parts import HEAD, TABLE, Part
+from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
 from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
@@ -49,7 +50,7 @@ class Plan(NamedTuple):
     restyles: tuple[Restyle, ...]  # in the order that they act
     colours: tuple[Restyle, ...]
     glance: float
-    spectacles: Spectacles | None  # new ones, which are in no mask here
+    glasses: tuple[Spectacles, Mask] | None  # new ones, which are in no other mask here
     look: Look | None
     strength: float
 
@@ -60,8 +61,10 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     if glance := glance_in(start, painted):
         painted = with_eyes_put_back(start, painted)
     painted = kept_off_the_edge(parsed, start, painted)
-    if spectacles := None if edit.look else spectacles_in(start, painted):
-        painted = np.where(painted == Label.GLASSES, start, painted)
+    glasses = None
+    if not edit.look and (pair := spectacles_in(start, painted)):
+        glasses, bare = (pair, Mask(painted.tobytes())), without(start, start == Label.GLASSES)
+        painted = np.where(painted == Label.GLASSES, complete(bare, start), painted)
     strokes, drawn = [], start
     for part, repainted in _by_part(start, painted):
         if not _can_be_warped(part, start, own := np.where(repainted, painted, start)):
@@ -78,7 +81,7 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
         tuple(each for each in settings if each.slider.zone != "hair"),
         tuple(each for each in settings if each.slider.zone == "hair"),
         glance,
-        spectacles,
+        glasses,
         edit.look if edit.strength else None,
         edit.strength,
     )

@@ -3,11 +3,13 @@
 import cv2
 import numpy as np
 
+from ..box import Box
 from ..imageops.colour import FLARE, from_lab, gradient_map, luminance, to_float, to_lab, tones_of
-from ..imageops.filters import blur, mix, normalised_blur, resized, scaled, smoothstep
+from ..imageops.filters import FIELD_SIDE, blur, mix, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import dilate, erode, feather, off_the_border
 from .hair import WIDER, Hair, in_crop
 from .layer import Layer
+from .roi import ROI
 from .strands import SCALP, slope_of, traced
 from .texture import Finish, Texture
 
@@ -18,7 +20,6 @@ _STRANDS = 0.5  # the radius below which detail is the photo's
 
 def recolour(
     hair: Hair,
-    blank: np.ndarray,
     skin: np.ndarray,
     before: np.ndarray,
     after: np.ndarray,
@@ -28,7 +29,7 @@ def recolour(
 ) -> Layer:
     """The generator's pictures are of the crop, which lies in the middle of the hair's frame."""
     photo, core = to_float(hair.pixels), erode(hair.matte > 0.9, 1)
-    light = luminance(photo)
+    light, blank = luminance(photo), _blankness(photo)
     step = _step(hair, photo, core, before, after)
     step = mix(blur(step, _STRANDS), step, blank)
     ratio = np.maximum(1 + luminance(step) / (blur(light, 1) + _SHADOW), 0.1)
@@ -42,14 +43,15 @@ def recolour(
         inside, slope = blur(core, 4) ** 4, slope_of(dyed, hair.matte, 4)
         lacking = (0.4 + 0.6 * blank) * (ratio - 1).clip(0, 1)
         kinds = ((lacking, dyed), (whitening, 1.3 * blur(dyed, 3) + 0.16))
-        strands = (traced(SCALP, 1 / WIDER, x * inside, slope, colour) for x, colour in kinds)
+        growth, whole = SCALP.wider(WIDER), ROI(Box.square(FIELD_SIDE), len(photo))
+        strands = (traced(growth, whole, x * inside, slope, colour) for x, colour in kinds)
         finish = Finish(texture, tuple(strands))
     return Layer.adding(hair.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
 
 
-def blankness(hair: Hair) -> np.ndarray:
+def _blankness(photo: np.ndarray) -> np.ndarray:
     """Where the photo is too dark to show strands, so that the generator's must stand in."""
-    light = blur(luminance(to_float(hair.pixels)), 0.6)  # and not its noise
+    light = blur(luminance(photo), 0.6)  # and not its noise
     return 1 - smoothstep(blur(np.abs(light - blur(light, 1.5)), 4), 0.002, 0.009)
 
 

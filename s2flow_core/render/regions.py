@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.filters import FIELD_SIDE, blur, field_labels, smoothstep
+from ..imageops.filters import FIELD_SIDE, FIELD_X, FIELD_Y, blur, field_labels, smoothstep
 from ..imageops.morphology import close, connected_to, convex_hull, dilate, erode, feather
 from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
 from ..photo.face import Face, Size
 from ..sliders.table import Zone
 from .plan import Stroke
 
-_Y, _X = np.indices((FIELD_SIDE, FIELD_SIDE), np.float32) / FIELD_SIDE
-_LOWER_FACE = smoothstep(_Y + 0.4 * np.abs(_X - 0.5), 0.6, 0.68)  # where a beard can grow
+_LOWER_FACE = smoothstep(FIELD_Y + 0.4 * np.abs(FIELD_X - 0.5), 0.6, 0.68)  # where a beard can grow
 NOWHERE = np.zeros((FIELD_SIDE, FIELD_SIDE), np.float32)
 
 
@@ -26,7 +25,6 @@ class Regions(NamedTuple):
     whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
     lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
     toned: np.ndarray = NOWHERE  # where it keeps all its detail, and takes only broad colour
-    shadow: np.ndarray = NOWHERE  # where lips meet, which the generator draws too faintly
     guided: np.ndarray = NOWHERE  # where the motion is known, and need not be found
     guide: np.ndarray = np.dstack([NOWHERE] * 2)  # that motion
 

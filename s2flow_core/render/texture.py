@@ -48,8 +48,8 @@ class Texture(NamedTuple):
         sharpening = np.clip(6 * (wanted / (crispness(drawn) + 1e-6) - 1), 0, 1.2)
         return texture._replace(softness=next(softer, _SOFTNESSES[-1]), sharpening=sharpening)
 
-    def grain(self, side: int) -> np.ndarray:
-        return np.pad(self.pores, (0, side), "wrap")[:side, :side]
+    def grain(self, shape: tuple[int, ...]) -> np.ndarray:
+        return self.pores[np.ix_(*(np.arange(size) % len(self.pores) for size in shape))]
 
 
 class Finish(NamedTuple):
@@ -76,9 +76,7 @@ class Finish(NamedTuple):
             relief += edges / (light + 4)
         pixels = cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
         for strands in self.strands:
-            pixels = strands.onto(
-                pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness)
-            )
+            strands.onto(pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness))
         return pixels
 
 

@@ -57,7 +57,7 @@ SLIDERS = {
         fresh=(0.6, 0),
         form=(30, 11),
         overlay=True,
-        ages=(20, 100),
+        ages=(15, 100),
         years=30,
     ),
     "gender": Slider(
@@ -102,7 +102,7 @@ SLIDERS = {
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
 }
-# `age` below 20. Growing up changes a face's proportions. Going back keeps the head's outline,
+# `age` below 15. Growing up changes a face's proportions. Going back keeps the head's outline,
 # since the photo does not show what a smaller one would uncover.
 GROWTH = SLIDERS["age"]._replace(
     zone="head",
@@ -112,9 +112,9 @@ GROWTH = SLIDERS["age"]._replace(
     fresh=(0, 1),
     form=(0, 50),
     overlay=False,
-    ages=(2, 20),
+    ages=(2, 15),
 )
-CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 20))
+CHILDHOOD = SLIDERS["age"]._replace(rows=(4, 18), gain=(1.3, 0), ages=(5, 15))
 # A user's own slider may mean anything, a tan included.
 OWN = Slider("", -1, 1, "Away from the examples to toward them", keeps_light=False)
 
@@ -122,7 +122,7 @@ HAIR_COLOURS = {name: slider.colour for name, slider in SLIDERS.items() if slide
 
 
 def values_of(style: Mapping[str, float]) -> dict[str, float]:
-    """Every slider's, in the table's order. A feminine face is shaved first, unless given a beard."""
+    """Every slider's, in the table's order. A feminine face is shaved, unless given a beard."""
     values = {name: style.get(name, 0) for name in SLIDERS}
     values["beard"] += min(0, values["gender"]) * (1 - abs(values["beard"]))
     return values
