@@ -15,6 +15,7 @@ from .texture import Finish
 # They stand upright by the nose, and lie flatter toward the temple.
 _LEAN = np.interp(np.abs(FIELD_X - 0.5), (0.04, 0.08, 0.15, 0.22), (0.2, 0.95, 1.4, 1.9))
 _SLOPE = slope_at(np.sign(FIELD_X - 0.5) * _LEAN)
+_DENSITY = 0.5  # they go over hairs that are there already
 
 
 def brow_hairs(
@@ -22,15 +23,15 @@ def brow_hairs(
 ) -> Layer | None:
     start, painted = field_labels(subject.mask), field_labels(painted)
     brows, uncovered = among(painted, BROWS), (start == Label.GLASSES) & (painted != Label.GLASSES)
-    if not (new := brows & (~among(start, BROWS) | dilate(convex_hull(uncovered), 4))).any():
+    if not (new := brows & (~among(start, BROWS) | convex_hull(uncovered))).any():
         return None
-    density = share * blur(brows, 2) ** 2 * feather(new, 2, 9)
-    roi = ROI(box_around(new, 14).squared(FIELD_SIDE), FIELD_SIDE)
+    density = share * _DENSITY * blur(brows, 3) ** 2 * feather(new, 6, 30)
+    roi = ROI(box_around(new, 22).squared(FIELD_SIDE), FIELD_SIDE)
     photo = to_float(resized(crop, FIELD_SIDE))
     darkest, usual, _ = np.resize(tones_of(photo[brows], 3), (3, 3))
-    colour = blur(photo, 4) * 0.9 * darkest / (usual + 0.01)
+    colour = blur(photo, 4) * 0.8 * darkest.mean() / (usual.mean() + 0.01)
     strands = traced(BROW, roi, *map(roi.cut, (density, _SLOPE, colour)))
-    support = roi.cut(dilate(new, 20)) > 0
+    support = roi.cut(dilate(new, 36)) > 0
     return Layer(
         roi.frame(subject.parsed.face), support, finish=Finish(subject.texture, (strands,))
     )

@@ -13,14 +13,12 @@ from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled
 from ..imageops.morphology import box_around, distance_to
 from ..imageops.warps import optical_flow, warped
 from ..labels import BARE, MASK_SIDE, Label, among
-from .beard import WHISKERS, beard
 from .layer import Layer
 from .lighting import Lighting
 from .matching import matches
 from .new_hair import over_own_skin, scalp
 from .regions import Regions
 from .roi import ROI
-from .strands import BEARD, Strands, traced
 from .texture import Finish, Texture
 from .wrinkles import with_lines
 
@@ -54,7 +52,7 @@ def composite(
         picture = as_rgb(luminance(picture)) if parsed.photo.grey else picture
         return gaussian(picture, texture.softness) if texture else picture
 
-    source, unedited = moved(roi.cut(photo)), (old + FLARE) * old_gain - FLARE
+    source = moved(roi.cut(photo))
     old = as_photographed(moved(roi.cut(before)), old_gain)
     new = drawn = as_photographed(roi.cut(after), new_gain)
     lit = (small + FLARE) * new_gain - FLARE
@@ -70,21 +68,12 @@ def composite(
     change = mix(new - source, roi.blur(new - old, 0.5), kept)
     if (toned := roi.cut(regions.toned)).any():
         wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, old))
-        tint = source * ((wanted / had).clip(0.55, 1.35) - 1)
+        darkest = 0.55 if lined.any() else 0.95  # make-up darkens; taking off lenses cannot
+        tint = source * ((wanted / had).clip(darkest, 1.35) - 1)
         change, kept = mix(change, tint, toned), np.maximum(kept, toned)
     if lined.any():
         change = mix(change, with_lines(change, source, roi, roi.cut(lighting.steady)), lined)
-    finish, strands, lost = None, [], (1 - kept).clip(0)
-    if (zone := regions.whiskers * alpha).any():
-        density, colour = map(roi.cut, beard(lighting.start, zone, real, real + lit - unedited))
-        if texture:
-            strands.append(traced(BEARD, roi, density, roi.cut(WHISKERS), colour))
-        else:
-            change = mix(change, colour - source, BEARD.cover(density))
-    if texture:
-        if hair := scalp(lighting.drawn, roi, regions, lost, new):
-            strands.append(hair)
-        finish = _finish(texture, strands, roi, roi.cut(alpha), lighting.drawn, lost)
+    finish = texture and _finish(texture, roi, regions, lighting.drawn, (1 - kept).clip(0), new)
     frame, moves = roi.frame(parsed.face), regions.moving.any()
     return Layer.adding(
         frame, roi.cut(alpha), source, change, 1 - kept, motion if moves else None, finish
@@ -105,15 +94,18 @@ def _motion(before: np.ndarray, after: np.ndarray, regions: Regions) -> np.ndarr
 
 def _finish(
     texture: Texture,
-    strands: list[Strands],
     roi: ROI,
-    alpha: np.ndarray,
+    regions: Regions,
     labels: np.ndarray,
     lost: np.ndarray,
+    new: np.ndarray,
 ) -> Finish:
+    alpha, strands = roi.cut(regions.alpha), scalp(labels, roi, regions, lost, new)
     bare, hair = (roi.cut(blur(among(labels, part), 2)) for part in (BARE, (Label.HAIR,)))
-    fields = (alpha * lost**0.7 * (0.3 + 0.5 * bare), alpha * lost * (1 - np.maximum(bare, hair)))
-    return Finish(texture, tuple(strands), *(resized(x, len(lost) // 2) for x in fields))
+    fields = (alpha * lost**0.7 * (0.45 + 0.35 * bare), alpha * lost * (1 - np.maximum(bare, hair)))
+    return Finish(
+        texture, (strands,) if strands else (), *(resized(x, len(lost) // 2) for x in fields)
+    )
 
 
 def _detail_kept(old: np.ndarray, new: np.ndarray, roi: ROI) -> np.ndarray:

@@ -6,7 +6,9 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..document.edit import Look
+from ..imageops.morphology import erode
 from ..inversion.optimise import Descent, optimise_latent
+from ..labels import EYES, Label, among
 from ..masks.measures import smile_of
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
@@ -86,13 +88,21 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     """A donor: the untuned generator's face that has the painted part, and fits in around it."""
     models, colour = subject.models, subject.latent[:, SHAPE_ROWS:]
     masks = models.tensor(subject.mask), models.tensor(stroke.painted.labels)
-    objective = EditObjective(*masks, subject.unedited.sketch.picture)
+    objective = EditObjective(*masks, picture := subject.unedited.sketch.picture)
+    # Clear lenses that are taken off showed the skin as it is.
+    eyes, gone = among(subject.mask, EYES), subject.mask != stroke.painted.labels
+    lenses = erode(eyes | gone & (subject.mask == Label.GLASSES), 12) & eyes.any()
+    seen = resize(models.tensor(lenses.astype(np.float32))[None], LABEL_SIDE)
 
     def same_colour(latent: Tensor) -> Tensor:
         return torch.cat([latent[:, :SHAPE_ROWS], colour], dim=1)
 
     def loss_of(latent: Tensor) -> Tensor:
-        return torch.stack(list(objective(models.sketch(same_colour(latent))).values())).sum()
+        sketch = models.sketch(same_colour(latent))
+        unlike = resize(sketch.picture.float() - picture, LABEL_SIDE).square() * seen
+        return torch.stack(
+            [*objective(sketch).values(), 10 * unlike.sum() / (seen.sum() + 50)]
+        ).sum()
 
     start, steps = unstrained(subject, flowed(subject, stroke), 0.6), models.stack.refining_steps
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)

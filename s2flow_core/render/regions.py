@@ -12,6 +12,7 @@ from ..sliders.table import Zone
 from .plan import Stroke
 
 _LOWER_FACE = smoothstep(FIELD_Y + 0.4 * np.abs(FIELD_X - 0.5), 0.6, 0.68)  # where a beard can grow
+_BELOW_THE_CROWN = smoothstep(FIELD_Y, 0.2, 0.36)
 NOWHERE = np.zeros((FIELD_SIDE, FIELD_SIDE), np.float32)
 
 
@@ -22,7 +23,7 @@ class Regions(NamedTuple):
     fresh: np.ndarray = NOWHERE  # where the photo has nothing to add
     donor: np.ndarray = NOWHERE  # the untuned generator's share of the features
     moving: np.ndarray = NOWHERE  # where the photo's pixels travel with the generator's
-    whiskers: np.ndarray = NOWHERE  # where skin may darken into a beard, or lose one
+    whiskers: np.ndarray = NOWHERE  # where a beard may be
     lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
     toned: np.ndarray = NOWHERE  # where it keeps all its detail, and takes only broad colour
     guided: np.ndarray = NOWHERE  # where the motion is known, and need not be found
@@ -42,7 +43,7 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     redrawn |= repainted
     taken_off = repainted & (start == Label.GLASSES)
     # A brow keeps its label where a rim crosses it, and glasses cast a shadow.
-    crossed = among(start, BROWS) & dilate(convex_hull(taken_off), 4)
+    crossed = among(start, BROWS) & convex_hull(taken_off)
     redrawn |= crossed | np.roll(taken_off, 7, axis=0)
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
@@ -73,8 +74,10 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn)
     if taken_off.any():  # the eyes lose only the lenses' tint
         lenses = 1 - feather(old & ~erode(old | eyes, 11), 0, 3) * (1 - feather(eyes, 1, 4))
-        toned = feather(eyes, 4, 14) * lenses
-        return Regions(np.maximum(alpha, toned), fresh * (1 - toned), spliced, toned=toned)
+        toned = feather(eyes, 6, 20) * lenses
+        spliced = feather(redrawn, 30, 46)  # where features blend there is a ridge, so keep it out
+        alpha = np.maximum(alpha, toned)
+        return Regions(alpha, np.maximum(fresh, alpha > 0) * (1 - toned), spliced, toned=toned)
     hidden = 1 - feather(eyes, 3, 10)
     if part.pulls:  # the cheeks fold as the donor's do, and the nose only moves
         nose = feather(start == Label.NOSE, 2, 12)
@@ -105,14 +108,17 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
     still = feather(glasses, 4, 40)
     if zone == "skin":
         lips = erode(among(labels, LIPS_AND_MOUTH), 2)
-        own = np.maximum.reduce([own, feather(lips, 0, 5), 0.7 * blur(labels == Label.NOSE, 3)])
-        own = np.maximum(own, feather(among(labels, EYES), 2, 9))
+        own = np.maximum.reduce([own, feather(lips, 3, 14), 0.7 * blur(labels == Label.NOSE, 3)])
+        own = np.maximum(own, feather(among(labels, EYES), 4, 13))
         still = np.maximum(still, 0.7 * feather(lips, 8, 30))
     if zone == "head":  # its proportions change, so all of it is drawn
         alpha = feather(skin | among(labels, EARS), 10, 30)
         return Regions(alpha, feather(skin, 0, 12), NOWHERE, feather(skin, 20, 70))
-    alpha = np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own)
-    bare, moving = _inside(among(labels, BARE)), feather(skin, 4, 18) * (1 - still)
+    alpha = np.maximum(_inside(dilate(skin, 2)), jaw) * (1 - own) * smoothstep(FIELD_Y, 0.1, 0.2)
+    bare, moving = (
+        _inside(among(labels, BARE)),
+        feather(skin, 4, 18) * (1 - still) * _BELOW_THE_CROWN,
+    )
     return Regions(alpha, bare, NOWHERE, moving, _LOWER_FACE * feather(labels == Label.SKIN, 0, 20))
 
 

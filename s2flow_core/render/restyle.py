@@ -9,7 +9,6 @@ from ..imageops.colour import luminance, to_float
 from ..imageops.filters import (
     FIELD_SIDE,
     blur,
-    field_labels,
     normalised_blur,
     resized,
     scaled,
@@ -20,6 +19,7 @@ from ..imageops.warps import warped
 from ..labels import BROWS, MASK_SIDE, SURROUNDINGS, WORN, Label, among
 from ..models.synthesis import Synthesis
 from ..nets.steps import NAMES
+from .beard import bearded
 from .latent import ageing_step, on_rows
 from .lighting import Lighting
 from .outlines import motion_between
@@ -60,18 +60,25 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     if slider.zone == "head":
         scene = scene._replace(relaxed=eased)
     after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
-    whiskers = zone.whiskers * slider.bristles * max(0, restyle.value)
     # A direction may bring glasses or a cap with it, which no slider should.
     put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
-    put_on &= (after.labels != Label.HAIR) | (whiskers == 0)
     fresh = eased * slider.fresh[rising] * zone.fresh
-    alpha = zone.alpha * _clear_of(put_on) * (1 if slider.bristles else 1 - 0.8 * beard)
+    alpha = (
+        slider.opacity[rising]
+        * zone.alpha
+        * _clear_of(put_on)
+        * (1 if slider.bristles else 1 - 0.8 * beard)
+    )
     alpha *= feather(
         ~(among(state.labels, SURROUNDINGS) & among(after.labels, SURROUNDINGS)), 4, 12
     )
-    regions = zone._replace(alpha=alpha, fresh=fresh, whiskers=whiskers)
+    regions = zone._replace(alpha=alpha, fresh=fresh)
     lighting = lighting._replace(drawn=after.labels)
-    state = composited(subject, state, after, regions, lighting, share)
+    if not (slider.zone == "beard" and rising):
+        state = composited(subject, state, after, regions, lighting, share)
+    if (fullness := slider.bristles * restyle.value) > 0:
+        rendering = bearded(subject, state.rendering, state.labels, fullness, state.final)
+        state = replace(state, rendering=rendering)
     return replace(state, scene=scene, unblended=unblended)
 
 
@@ -86,6 +93,8 @@ def _overlaid(
     off_the_face = among(old.labels, _OFF_THE_FACE) | among(new.labels, _OFF_THE_FACE)
     off_the_face &= state.labels != Label.GLASSES
     alpha, brows = zone.alpha * _clear_of(off_the_face), feather(among(state.labels, BROWS), 0, 6)
+    glasses = state.labels == Label.GLASSES  # a lookalike's end elsewhere, and cast other shadows
+    alpha *= 1 - feather(glasses, 18, 36) * (1 - 0.6 * blur(glasses, 4))
     # These are of a lookalike, whose features lie a little apart from the photo's.
     onto_old, onto_new = (motion_between(x.labels, state.labels) for x in (old, new))
     sag = _SAG * np.tanh(blur(onto_old - onto_new, 8) / _SAG)
@@ -123,17 +132,6 @@ def _darkness(state: State, jaw: np.ndarray) -> np.ndarray:
     return 1 - smoothstep(blur(luminance(photo), 3) / (luminance(skin) + 1e-3), 0.6, 0.85)
 
 
-@stage(1)
-def _fullness(subject: Subject, restyle: Restyle) -> float:
-    """Young and feminine faces need a longer step for the same beard."""
-    slider, steps = restyle.slider, subject.models.steps.steps
-    step = on_rows(slider.gain[1] * steps[NAMES.index(restyle.name)], *slider.rows)
-    jaw = zone_regions(slider.zone, field_labels(subject.mask)).alpha
-    bearded = subject.models.synthesis(subject.latent + step, subject.generator)
-    before, after = (np.sum(luminance(x.small) * jaw) + 1 for x in (subject.unedited, bearded))
-    return float(np.interp(after / before, (0.7, 0.9), (1, 1.6)))
-
-
 def _step_of(subject: Subject, restyle: Restyle) -> Tensor:
     models, slider = subject.models, restyle.slider
     amount = restyle.value * slider.gain[restyle.value > 0]
@@ -144,8 +142,6 @@ def _step_of(subject: Subject, restyle: Restyle) -> Tensor:
             step = amount * models.directions.gender
         case "examples":
             step = amount * models.steps.steps[NAMES.index(restyle.name)]
-            if slider.bristles and amount > 0:
-                step = step * _fullness(subject, restyle._replace(value=1))
         case _:
             step = amount * subject.latent.new_tensor(restyle.step)
     return on_rows(step, *slider.rows)

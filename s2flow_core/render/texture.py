@@ -62,7 +62,11 @@ class Finish(NamedTuple):
 
     def applied(self, pixels: np.ndarray, frame: Face, box: Box, scale: float) -> np.ndarray:
         """`pixels` are the box of a picture that has `scale` pixels to each of the photo's."""
-        zoom, light = self.texture.zoom * scale, luminance(pixels).astype(np.float32)
+        zoom = self.texture.zoom * scale
+        softness = np.hypot(0.45, zoom * np.hypot(0.35, 0.7 * self.texture.softness))
+        for strands in self.strands:
+            strands.onto(pixels, frame, box, softness)
+        light = luminance(pixels).astype(np.float32)
         tile = resized(self.texture.pores, max(1, round(scale * len(self.texture.pores))))
         y, x = np.arange(box.top, box.bottom)[:, None], np.arange(box.left, box.right)[None]
         grain = tile[y[:, 0] % len(tile)][:, x[0] % len(tile)]
@@ -74,10 +78,7 @@ class Finish(NamedTuple):
             # Held between its neighbours' values, an edge gets steeper and has no halo.
             edges = np.clip(edges, cv2.erode(light, near) - light, cv2.dilate(light, near) - light)
             relief += edges / (light + 4)
-        pixels = cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
-        for strands in self.strands:
-            strands.onto(pixels, frame, box, zoom * np.hypot(0.28, 0.7 * self.texture.softness))
-        return pixels
+        return cv2.multiply(pixels, as_rgb(1 + relief), dtype=cv2.CV_8U)
 
 
 def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:

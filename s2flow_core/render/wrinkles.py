@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance
-from ..imageops.filters import mix, scaled
+from ..imageops.filters import mix, scaled, smoothstep
 from .roi import ROI
 
 _LINES = 0.5  # how much wrinkles are deepened
@@ -17,6 +17,7 @@ def with_lines(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray
     lines -= roi.blur(lines, 10)
     # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
     light, lift = luminance(photo) + FLARE, roi.blur(luminance(change), 10).clip(0, _GREY)
+    lift *= smoothstep(light, 0.8, 0.4)  # and not the skin between its hairs
     greyed = mix(photo + FLARE, as_rgb(light), 0.65 / _GREY * lift)
     hairs = luminance(change - roi.blur(change, 2)) * lift / _GREY  # for one too dark to show any
     greyed = scaled(greyed, 1 + lift / roi.blur(light, 4)) - FLARE + as_rgb(1.4 * hairs)

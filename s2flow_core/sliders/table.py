@@ -23,6 +23,7 @@ class Slider(NamedTuple):
     gain: tuple[float, float] = (1, 1)
     donor: tuple[float, float] = (0, 0)  # the untuned generator's share, at the slider's ends
     fresh: tuple[float, float] = (0, 0)  # how much of the skin's own lines and stubble goes
+    opacity: tuple[float, float] = (1, 1)
     form: tuple[float, float] = (11, 11)  # the radius past which new shading is undone
     bristles: float = 0  # how full a beard it grows; it shaves one too
     overlay: bool = False  # it adds what the untuned generator would, over all the photo's detail
@@ -54,7 +55,8 @@ SLIDERS = {
         rows=(2, 18),
         gain=(2.4, 0.9),
         donor=(0.4, 0),
-        fresh=(0.6, 0),
+        fresh=(0.4, 0),
+        opacity=(0.75, 1),
         form=(30, 11),
         overlay=True,
         ages=(15, 100),
@@ -70,7 +72,7 @@ SLIDERS = {
         gain=(2.7, 3.2),
         donor=(0.3, 0.3),
         fresh=(0.5, 0),
-        bristles=0.15,
+        bristles=0.12,
     ),
     "beard": Slider(
         "Beard",
@@ -81,7 +83,7 @@ SLIDERS = {
         "beard",
         rows=(3, 9),
         gain=(2, 1.7),
-        donor=(0.4, 0.35),
+        donor=(0.4, 0),
         fresh=(1, 0),
         bristles=1,
     ),
