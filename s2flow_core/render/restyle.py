@@ -40,10 +40,8 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     if not (step := _step_of(subject, restyle)).any():
         return state
     slider, rising = restyle.slider, restyle.value > 0
-    zone, scene = (
-        zone_regions(slider.zone, state.labels),
-        state.scene._replace(step=state.scene.step + step),
-    )
+    zone = zone_regions(slider.zone, state.labels)
+    scene = state.scene._replace(step=state.scene.step + step)
     # A beard that comes, goes or greys is no change of light.
     beard = zone.whiskers * (1 if slider.zone == "beard" else _darkness(state, zone.whiskers))
     lighting = Lighting(
@@ -63,18 +61,12 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     # A direction may bring glasses or a cap with it, which no slider should.
     put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
     fresh = eased * slider.fresh[rising] * zone.fresh
-    alpha = (
-        slider.opacity[rising]
-        * zone.alpha
-        * _clear_of(put_on)
-        * (1 if slider.bristles else 1 - 0.8 * beard)
-    )
-    alpha *= feather(
-        ~(among(state.labels, SURROUNDINGS) & among(after.labels, SURROUNDINGS)), 4, 12
-    )
+    behind = among(state.labels, SURROUNDINGS) & among(after.labels, SURROUNDINGS)
+    alpha = slider.opacity[rising] * zone.alpha * _clear_of(put_on) * feather(~behind, 4, 12)
+    alpha *= 1 if slider.bristles else 1 - 0.8 * beard
     regions = zone._replace(alpha=alpha, fresh=fresh)
     lighting = lighting._replace(drawn=after.labels)
-    if not (slider.zone == "beard" and rising):
+    if not (slider.zone == "beard" and rising):  # the scene keeps that one, for age to grey
         state = composited(subject, state, after, regions, lighting, share)
     if (fullness := slider.bristles * restyle.value) > 0:
         rendering = bearded(subject, state.rendering, state.labels, fullness, state.final)
