@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from s2flow_core import CustomSlider, Edit, Project
-from s2flow_core.labels import MASK_SIDE
+from s2flow_core.masks.wide import laid_over, narrowed
 from s2flow_core.photo.face import Face
 
 from .seen_files import SeenFiles
@@ -50,6 +51,7 @@ class Document(QObject):
         self.correcting = False  # painting then fixes the starting mask and leaves the picture
         self._committed: Project | None = None
         self._on_disk: Project | None = None
+        self._labelled: tuple[Project | None, tuple[np.ndarray, ...]] = None, ()
 
     @property
     def has_face(self) -> bool:
@@ -67,13 +69,13 @@ class Document(QObject):
 
     @property
     def start(self) -> np.ndarray:
-        """The labels of the unedited photo."""
-        return self.edit.start_from(self.portrait.mask)
+        """The labels of the unedited photo. Like all of these, they are wide."""
+        return self._labels()[0]
 
     @property
     def painted(self) -> np.ndarray:
         """The labels that the result should have."""
-        return self.edit.painted_over(self.portrait.mask)
+        return self._labels()[1]
 
     @property
     def mask(self) -> np.ndarray:
@@ -83,12 +85,7 @@ class Document(QObject):
     @property
     def unpainted(self) -> np.ndarray:
         """The labels that the eraser brings back."""
-        return self.portrait.mask if self.correcting else self.start
-
-    @property
-    def locked(self) -> np.ndarray:
-        locked = self.edit.locked
-        return np.zeros((MASK_SIDE, MASK_SIDE), np.uint8) if locked is None else locked
+        return self.portrait.wide_mask if self.correcting else self.start
 
     @property
     def is_modified(self) -> bool:
@@ -110,11 +107,14 @@ class Document(QObject):
         self.changed.emit(False)
 
     def repaint(self, mask: np.ndarray) -> None:
+        """With labels of either size. Most strokes are kept at the crop's, so history is small."""
+        mask = laid_over(mask, self.mask)
         if not self.correcting:
-            self.change(mask=mask)
+            self.change(mask=narrowed(mask, self.start))
             return
         # Where nothing was painted the wanted labels follow the correction, so nothing is edited.
-        self.change(corrected=mask, mask=np.where(self.painted == self.start, mask, self.painted))
+        painted = cv2.copyTo(mask, (self.painted == self.start).view(np.uint8), self.painted.copy())
+        self.change(corrected=narrowed(mask, self.portrait.wide_mask), mask=narrowed(painted, mask))
 
     def set_slider(self, name: str | CustomSlider, value: float) -> None:
         if isinstance(name, CustomSlider):
@@ -154,7 +154,7 @@ class Document(QObject):
             index = len(self.project.faces)
         else:
             old, edit = self.project.faces[index]
-            edit = edit.realigned(old.face, old.mask, portrait.face, portrait.mask)
+            edit = edit.realigned(old.face, old.wide_mask, portrait.face, portrait.wide_mask)
         self.project = self.project.with_face(index, portrait, edit)
         self.commit("Add face")
 
@@ -178,6 +178,12 @@ class Document(QObject):
     def settle_on(self, project: Project) -> None:
         self.project = self._committed = project
         self.changed.emit(True)
+
+    def _labels(self) -> tuple[np.ndarray, ...]:
+        if self._labelled[0] is not self.project:
+            parsed, edit = self.portrait.wide_mask, self.edit
+            self._labelled = self.project, (edit.start_from(parsed), edit.painted_over(parsed))
+        return self._labelled[1]
 
 
 class _Step(QUndoCommand):

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from s2flow_core import Look, S2FlowError, with_part_of
+from s2flow_core.masks.wide import in_crop, laid_over, narrowed
 from s2flow_core.photo.photo import read_photo
 
 from . import dialogs
@@ -102,7 +103,7 @@ class Gallery(QWidget):
         if (
             styles
             and self._document.has_face
-            and (styles[0].look.mask != self._document.painted).any()
+            and (styles[0].look.mask != in_crop(self._document.painted)).any()
         ):
             del self._samples[STYLE]
         for number, sample in enumerate(self._samples.get(kind, ()), start=1):
@@ -117,7 +118,7 @@ class Gallery(QWidget):
     def _generate(self) -> None:
         if not self._document.has_face:
             return
-        kind, mask, seed = self.kinds.currentData(), self._document.painted, self._seed
+        kind, mask, seed = self.kinds.currentData(), in_crop(self._document.painted), self._seed
         self._seed += 1
 
         def work(editor: Editor, progress: Progress) -> list[Sample]:
@@ -163,9 +164,11 @@ class Gallery(QWidget):
         if self._tried and self._tried[0] == kind and self._tried[2] is under:
             under = self._tried[1]
         try:
-            mask = with_part_of(under, source.mask if isinstance(source, Look) else source, kind)
+            mask = with_part_of(
+                in_crop(under), source.mask if isinstance(source, Look) else source, kind
+            )
         except S2FlowError as error:
             dialogs.show_error(self, str(error))
             return
-        document.apply(kind.capitalize(), mask=mask)
+        document.apply(kind.capitalize(), mask=narrowed(laid_over(mask, under), document.start))
         self._tried = kind, under, self._document.painted

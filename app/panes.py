@@ -15,13 +15,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
-from s2flow_core.labels import MASK_SIDE
+from s2flow_core.masks.wide import CROP
 
 from .scene import Scene
 from .tools import Toolbox
 from .tools.base import Pointer, trace
 
-_MASK_RECT = QRectF(0, 0, MASK_SIDE, MASK_SIDE)
+_CROP_RECT = QRectF(CROP.left, CROP.top, *CROP.size)
 _LEFT, _MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 _ARROWS = {
     Qt.Key.Key_Left: (1, 0),
@@ -51,7 +51,7 @@ class Pane(QWidget):
         return self._scene.to_widget(self.extent)
 
     def from_mask(self) -> QTransform:
-        return self._scene.mask_to_scene() * self.from_scene()
+        return self._scene.wide_to_scene() * self.from_scene()
 
     def enterEvent(self, event: QEnterEvent) -> None:
         # Held keys, such as Space, must reach the pane under the pointer and not a button.
@@ -112,7 +112,7 @@ class Pane(QWidget):
         painter.setTransform(self.from_mask())
         painter.setOpacity(opacity)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-        painter.drawImage(_MASK_RECT, self._scene.overlays.colours())
+        painter.drawImage(0, 0, self._scene.overlays.colours())
 
     def _pointer(self, event: QSinglePointEvent, pressure: float) -> Pointer:
         transform = self.from_scene() if self._tools.tool.on_photo else self.from_mask()
@@ -154,7 +154,7 @@ class MaskPane(Pane):
             self._draw_labels(painter, 0.4 if scene.document.correcting else 0.72)
             if locks := scene.overlays.locks():
                 painter.setOpacity(1)
-                painter.drawImage(_MASK_RECT, locks)
+                painter.drawImage(0, 0, locks)
 
 
 class PhotoPane(Pane):
@@ -182,7 +182,7 @@ class PhotoPane(Pane):
             ((scene.whole and scene.composed) or scene.original).draw(painter, scene.rect)
         if frame and not (scene.whole and frame.whole):  # a preview covers the face alone
             painter.setTransform(self.from_mask())
-            frame.crop.draw(painter, _MASK_RECT)
+            frame.crop.draw(painter, _CROP_RECT)
 
     def _draw_split(self, painter: QPainter, x: float) -> None:
         painter.save()

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QTransform
 
 from s2flow_core.labels import CROP_SIDE, MASK_SIDE
+from s2flow_core.masks.wide import CROP
 from s2flow_core.photo.face import Face
 
 from .document import Document
@@ -92,6 +93,9 @@ class Scene(QObject):
         if self.whole and self.document.has_face:
             return mask_to_photo(self.document.portrait.face)
         return QTransform.fromScale(CROP_SIDE / MASK_SIDE, CROP_SIDE / MASK_SIDE)
+
+    def wide_to_scene(self) -> QTransform:
+        return QTransform.fromTranslate(-CROP.left, -CROP.top) * self.mask_to_scene()
 
     def to_widget(self, size: QSizeF) -> QTransform:
         rect, zoom, centre = self.rect, self._zoom, self._centre

@@ -7,6 +7,7 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ import numpy as np
 from PySide6.QtCore import QThread, Signal
 
 import s2flow_core
-from s2flow_core import ModelError, Project, S2FlowError
+from s2flow_core import EditError, ModelError, Project, S2FlowError
 from s2flow_core.document.portrait import LEARNING
 from s2flow_core.errors import is_gpu_out_of_memory
 
@@ -168,8 +169,9 @@ class Worker(QThread):
 
     def _preview(self, request: Request) -> None:
         assert self._editor
-        pixels = self._editor.render(*request.project.current, "preview")
-        self.rendered.emit(Frame(request, False, Picture(pixels)))
+        with suppress(EditError):  # the final picture says why, and only once
+            pixels = self._editor.render(*request.project.current, "preview")
+            self.rendered.emit(Frame(request, False, Picture(pixels)))
 
     def _finish(self, request: Request) -> None:
         def yield_to_any(message: str, fraction: float) -> None:
@@ -190,7 +192,15 @@ class Worker(QThread):
         def show_draft(pixels: np.ndarray) -> None:
             self.rendered.emit(Frame(request, False, Picture(pixels)))
 
-        pixels = self._editor.render(*project.current, "final", yield_to_newer, show_draft)
+        try:
+            pixels = self._editor.render(*project.current, "final", yield_to_newer, show_draft)
+        except EditError:
+            self.learned.emit(1)
+            unedited = Picture(photo.pixels, photo.alpha) if request.whole else None
+            self.rendered.emit(
+                Frame(request, True, Picture(project.current.portrait.crop), unedited)
+            )
+            raise
         self.learned.emit(1)
         if request.whole:
             composed = self._editor.compose_project(project, yield_to_newer)

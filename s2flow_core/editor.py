@@ -28,9 +28,10 @@ from .nets.latent import as_rows
 from .photo.face import Face
 from .photo.locate import align, find_faces
 from .photo.photo import Photo, StrPath, read_photo
+from .photo.toning import toned
 from .render.cache import RenderCache
 from .render.latent import fitted_to_layout
-from .render.locks import restore_locked
+from .render.protection import protected
 from .render.state import Rendering
 from .self_check import Check, self_check
 from .sliders.custom import CustomSlider
@@ -120,7 +121,8 @@ class Editor:
                 found += f" (finding more takes {DETECTOR_FILE}, which could not be downloaded)"
             raise NoFaceError(f"There is no face {number} in {name}: found {found}.")
         aligned = align(photo.pixels, faces[number - 1], self.models.parse)
-        return parse_face(self.models, photo, aligned, number, len(faces))
+        others = faces[: number - 1] + faces[number:]
+        return parse_face(self.models, photo, aligned, number, len(faces), others)
 
     @torch.no_grad()
     def guess(self, parsed: ParsedFace) -> Portrait:
@@ -199,7 +201,9 @@ class Editor:
         if quality not in ("preview", "final"):
             raise EditError(f"Quality must be 'preview' or 'final', not {quality!r}.")
         crop = self._cache.get(portrait, edit, quality == "final", progress, on_draft).crop
-        return restore_locked(crop.copy(), resized(portrait.crop, len(crop)), edit.locked)
+        original = resized(portrait.crop, len(crop))
+        crop = toned(crop.copy(), original, portrait.photo.toning)
+        return protected(crop, original, portrait, edit, portrait.face)
 
     def compose(
         self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
@@ -228,12 +232,13 @@ class Editor:
 
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
         pixels = project.photo.pixels.copy()
-        for portrait, edit in project.faces:
-            before = pixels if edit.locked is None else pixels.copy()
+        # Two edits may reach the same background, so they go in an order of their own.
+        for portrait, edit in sorted(project.faces, key=lambda x: x.portrait.face.centre.real):
+            before = pixels.copy() if len(project.faces) > 1 else project.photo.pixels
             for layer in self._render(portrait, edit, progress).layers:
                 layer.onto(pixels)
-            pixels = restore_locked(pixels, before, edit.locked, portrait.face)
-        return pixels
+            protected(pixels, before, portrait, edit)
+        return toned(pixels, project.photo.pixels, project.photo.toning)
 
     def export_project(
         self,
@@ -266,7 +271,7 @@ class Editor:
         for index, saved in enumerate(stored.faces):
             progress("Opening the project", index / len(stored.faces))
             parsed = parse_face(
-                models, stored.photo, saved.face, saved.number, saved.among, saved.parsed
+                models, stored.photo, saved.face, saved.number, saved.among, known=saved.parsed
             )
             if saved.generator != models.stack.identity:
                 portrait = self.guess(parsed)
@@ -287,7 +292,7 @@ class Editor:
         progress("Finding the face", 0)
         models, guessed = self.models, self.guess(self.parse(read_photo(path)))
         start = models.tensor(guessed.fit.latent)
-        for done, latent in invert(models, guessed.crop, guessed.mask, start):  # noqa: B007
+        for done, latent in invert(models, guessed, start):  # noqa: B007
             progress("Fitting the face", done)
         return guessed.with_fit(fit_of(models, latent, None))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 MASK_SIDE = 512
 CROP_SIDE = 1024
+WIDE_SIDE = 3 * MASK_SIDE
 
 
 class Label(IntEnum):
@@ -43,7 +44,32 @@ FACE = (Label.SKIN, Label.GLASSES, *FEATURES)
 LIPS = (Label.UPPER_LIP, Label.LOWER_LIP)
 BARE = (Label.SKIN, Label.NOSE, Label.NECK, *EARS)
 WORN = (Label.GLASSES, Label.HAIR, Label.HAT, Label.EARRING, Label.NECKLACE)
+HEADWEAR = (Label.HAIR, Label.HAT)
 SURROUNDINGS = (Label.BACKGROUND, Label.CLOTHES)
+
+
+class Region(IntEnum):
+    """What the segmenter tells apart."""
+
+    BACKGROUND = 0
+    FACE = 1
+    NECK = 2
+    HAIR = 3
+    HEADWEAR = 4
+    CLOTHES = 5
+    OCCLUDER = 6  # a hand, or anything held or worn in front
+    NEIGHBOUR = 7
+
+
+LABELS_OF = {
+    Region.BACKGROUND: (Label.BACKGROUND,),
+    Region.FACE: (*FACE, *EARS, Label.EARRING),
+    Region.NECK: (Label.NECK, Label.NECKLACE),
+    Region.HAIR: (Label.HAIR,),
+    Region.HEADWEAR: (Label.HAT,),
+    Region.CLOTHES: (Label.CLOTHES,),
+}
+REGION_OF = np.array([next(r for r, x in LABELS_OF.items() if y in x) for y in Label], np.uint8)
 
 _PAIRS = dict((EYES, BROWS, EARS))
 _OTHER_SIDE = _PAIRS | {right: left for left, right in _PAIRS.items()}

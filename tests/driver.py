@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from app.window import Window
+from s2flow_core.masks.wide import CROP, in_crop
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN, ALT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.AltModifier
@@ -19,6 +20,10 @@ class Driver:
         self.document, self.scene = self.window.document, self.window.scene
         self.window.show()
         self.focus()
+
+    @property
+    def mask(self):
+        return in_crop(self.document.mask)
 
     def focus(self):
         self.window.activateWindow()
@@ -62,10 +67,11 @@ class Driver:
         QTest.keyClick(control.box, Qt.Key.Key_Return)
 
     def at(self, x, y):
-        """From mask pixels, or the photo's for a tool that works on the photo."""
+        """From pixels of the crop's mask, or the photo's for a tool that works on the photo."""
         pane = self.window.mask_pane
-        transform = pane.from_scene() if self.window.tools.tool.on_photo else pane.from_mask()
-        return transform.map(QPointF(x + 0.5, y + 0.5)).toPoint()
+        if self.window.tools.tool.on_photo:
+            return pane.from_scene().map(QPointF(x + 0.5, y + 0.5)).toPoint()
+        return pane.from_mask().map(QPointF(CROP.left + x + 0.5, CROP.top + y + 0.5)).toPoint()
 
     def stroke(self, *points, release=True, modifier=PLAIN, pane=None):
         drag(pane or self.window.mask_pane, [self.at(*p) for p in points], release, modifier)
@@ -75,7 +81,7 @@ class Driver:
         drag(track, [track.rect().center() + QPoint(dx, 0) for dx in range(0, distance, 5)])
 
     def centre_of(self, *labels):
-        return np.argwhere(np.isin(self.document.mask, labels)).mean(axis=0)[::-1]
+        return np.argwhere(np.isin(self.mask, labels)).mean(axis=0)[::-1]
 
     def answer(self, *replies):
         """Replies to the next modal dialogs in turn: a button to click, or text to type."""

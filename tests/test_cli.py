@@ -14,6 +14,7 @@ from app.batch import expanded
 from app.cli import main
 from s2flow_core import Edit, Label, Project
 from s2flow_core.document.archive import write_project
+from s2flow_core.masks.wide import placed
 from s2flow_core.photo.photo import read_photo
 
 
@@ -30,7 +31,7 @@ def test_mask_repaint_edit(editor, photo_path, tmp_path):
     assert main(["edit", str(photo_path), "-o", out, "--mask", mask_path, "--set", "age=0.5"]) == 0
     change = np.abs(np.asarray(Image.open(out), int) - photo)
     edited = editor.parse(read_photo(out))
-    labels = edited.face.place_labels(edited.mask, edited.photo.size)
+    labels = placed(edited.wide_mask, edited.face, edited.photo.size)
     assert np.mean(labels[92:116, 158:232] == Label.GLASSES) > 0.6
     assert change[260:].max() == 0
 

@@ -58,6 +58,23 @@ def test_the_realism_benchmark_measures_photos_and_frames(editor, generated, tmp
     assert mouths["pairs"] == 2 and mouths["distance left"] < 0.8
 
 
+def test_the_person_benchmark_measures_hair_neighbours_and_occluders(editor, tmp_path):
+    for name in ("images", "masks", "hair", "things"):
+        (tmp_path / name).mkdir()
+    for seed in (0, 9):
+        face = editor.sample(seed)
+        for path in (f"images/{seed}.png", f"hair/{seed}-org.png"):
+            Image.fromarray(resized(face.crop, 512)).save(tmp_path / path)
+        Image.fromarray(face.mask).save(tmp_path / f"masks/{seed}.png")
+        Image.fromarray(face.mask == 13).save(tmp_path / f"hair/{seed}-gt.png")
+    Image.new("RGBA", (50, 50), "blue").save(tmp_path / "things/box.png")
+    arguments = [tmp_path, "--hair", tmp_path / "hair", "--occluders", tmp_path / "things"]
+    assert main(["person", *map(str, arguments), "--out", str(tmp_path)]) == 0
+    hair, others = json.loads((tmp_path / "person.json").read_text()).values()
+    assert hair[0]["photos"] == 2 and hair[0]["mean IoU"] > 0.85
+    assert [row["photos"] for row in others] == [1, 2] and all(x["changed"] < 0.1 for x in others)
+
+
 def test_overlap_and_accuracy():
     confusion = confusion_of(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]))
     assert (accuracy(confusion), mean_iou(confusion)) == (0.75, pytest.approx((1 / 2 + 2 / 3) / 2))

@@ -17,6 +17,7 @@ from s2flow_core.document.mask_owner import find_owner
 from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import PALETTE
 from s2flow_core.masks.files import read_mask
+from s2flow_core.masks.wide import placed
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import read_photo
 
@@ -115,8 +116,8 @@ def test_an_untouched_mask_of_another_framing_is_no_edit(portrait, reframed, tmp
 
 
 def test_a_mask_from_other_weights_is_no_edit(portrait, tmp_path):
-    other = np.where(portrait.mask == Label.HAIR, np.uint8(Label.HAT), portrait.mask)
-    replace(portrait, mask=other).write_mask(path := tmp_path / "mask.png")
+    other = np.where(portrait.wide_mask == Label.HAIR, np.uint8(Label.HAT), portrait.wide_mask)
+    replace(portrait, wide_mask=other).write_mask(path := tmp_path / "mask.png")
     assert np.array_equal(portrait.read_mask(path), portrait.mask)
 
 
@@ -126,7 +127,7 @@ def test_on_another_photo_the_whole_mask_is_wanted(editor, generated, tmp_path):
 
 
 def test_strokes_in_a_mask_of_another_framing_all_count(editor, portrait, reframed, tmp_path):
-    labels = portrait.face.place_labels(portrait.mask, portrait.photo.size)
+    labels = placed(portrait.wide_mask, portrait.face, portrait.photo.size)
     fringe, thin = labels.copy(), labels.copy()
     fringe[70:88, 175:215] = Label.HAIR
     mask = reframed.read_mask(save(fringe, tmp_path / "mask.png"))

@@ -12,13 +12,18 @@ from s2flow_core import EditError, Label, S2FlowError
 from s2flow_core.labels import BROWS, EYES, MIRRORED, PALETTE
 from s2flow_core.masks.files import MaskFile, align_mask, read_mask, write_mask
 from s2flow_core.masks.label_order import FROM_BISENET
-from s2flow_core.masks.repainting import fit_to_crop
+from s2flow_core.masks.repainting import fit_to_face
+from s2flow_core.masks.wide import in_crop, padded, placed
 from s2flow_core.photo.face import Face
 
 with zipfile.ZipFile(Path(__file__).parent / "data" / "format-1.s2flow") as archive:
     MASK = np.asarray(Image.open(io.BytesIO(archive.read("faces/0/parsed.png"))))
 COLOURS = PALETTE[MASK]
 TO_BISENET = np.argsort(FROM_BISENET).astype(np.uint8)
+
+
+def fit_to_crop(mask, start, painted, face, size):
+    return in_crop(fit_to_face(mask, padded(start), padded(painted), face, size))
 
 
 def fitted(path, start=MASK):
@@ -240,17 +245,18 @@ def test_an_untouched_mask_file_is_no_edit(tmp_path, seed):
     size = tuple(rng.integers(60, 900, 2).tolist())
     face = Face(complex(*rng.uniform(0, 200, 2)), complex(*rng.uniform(20, 400, 2)))
     start = noise(512, 512) % 19
-    write_mask(face.place_labels(start, size), tmp_path / "mask.png")
+    write_mask(placed(padded(start), face, size), tmp_path / "mask.png")
     assert np.array_equal(
         fit_to_crop(read_mask(tmp_path / "mask.png"), start, start, face, size), start
     )
 
 
-def test_paint_outside_the_faces_square_is_refused(portrait):
-    labels = portrait.face.place_labels(portrait.mask, portrait.photo.size)
+def test_paint_far_from_the_face_is_refused():
+    face, size, start = Face(100 + 100j, 60), (900, 400), padded(MASK)
+    labels = placed(start, face, size)
     labels[-20:, -20:] = Label.HAT
-    with pytest.raises(EditError, match="outside"):
-        portrait.fit_mask(MaskFile(labels))
+    with pytest.raises(EditError, match="far from"):
+        fit_to_face(MaskFile(labels), start, start, face, size)
 
 
 def test_a_photo_sized_mask_aligns_itself(portrait):

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication
 
 from s2flow_core import Label
 from s2flow_core.labels import LIPS_AND_MOUTH
+from s2flow_core.masks.wide import CROP, in_crop
 
 
 def repainted(ui):
-    return ui.document.mask != ui.document.portrait.mask
+    return ui.mask != ui.document.portrait.mask
 
 
 def extent(region):
@@ -29,7 +30,7 @@ def test_brush_dabs_resizes_paints_in_time_order_and_erases(ui):
     assert extent(repainted(ui))[0] == pytest.approx(28, abs=2)
     ui.label("Nose")
     ui.stroke((200, 170), (300, 170))
-    assert ui.document.mask[170, 256] == Label.NOSE
+    assert ui.mask[170, 256] == Label.NOSE
 
     ui.key("E")
     ui.enter(ui.window.menus.size, 60)
@@ -65,8 +66,8 @@ def test_picker_fill_and_lasso(ui):
     ui.key("L")
     ui.label("Clothes")
     ui.stroke((200, 120), (300, 120), (300, 180), (200, 180))
-    assert extent(ui.document.mask == Label.CLOTHES) == pytest.approx((100, 60), abs=2)
-    assert ui.document.mask[150, 250] == Label.CLOTHES
+    assert extent(ui.mask == Label.CLOTHES) == pytest.approx((100, 60), abs=2)
+    assert ui.mask[150, 250] == Label.CLOTHES
 
 
 def test_mirror_swaps_sides_and_only_over_protects(ui):
@@ -74,7 +75,7 @@ def test_mirror_swaps_sides_and_only_over_protects(ui):
     ui.label("Brows")
     ui.stroke((190, 170))
     twin = round(2 * ui.centre_of(Label.NOSE)[0]) - 190
-    assert ui.document.mask[170, [190, twin]].tolist() == [Label.RIGHT_BROW, Label.LEFT_BROW]
+    assert ui.mask[170, [190, twin]].tolist() == [Label.RIGHT_BROW, Label.LEFT_BROW]
 
     ui.key("Ctrl+Z")
     QTest.keyClicks(ui.window.menus.only_over, "Sk")
@@ -85,17 +86,17 @@ def test_mirror_swaps_sides_and_only_over_protects(ui):
 
 def test_a_part_moves_scales_and_rotates_and_skin_fills_its_place(ui):
     def mouth():
-        return np.isin(ui.document.mask, LIPS_AND_MOUTH)
+        return np.isin(ui.mask, LIPS_AND_MOUTH)
 
     def pull(grip, by):
-        at = ui.window.tools.move.grips()[grip]
+        at = ui.window.tools.move.grips()[grip] - complex(CROP.left, CROP.top)
         ui.stroke((at.real, at.imag), (at.real + by[0], at.imag + by[1]))
 
     ui.key("V")
     start, old = ui.centre_of(*LIPS_AND_MOUTH), mouth()
     ui.stroke(start, start + np.array([0, 10]), start + np.array([0, 20]))
     assert ui.centre_of(*LIPS_AND_MOUTH) - start == pytest.approx((0, 20), abs=1.5)
-    assert set(ui.document.mask[old & ~mouth()]) == {Label.SKIN}
+    assert set(ui.mask[old & ~mouth()]) == {Label.SKIN}
     pull(3, (12, 0))
     assert extent(mouth()) - extent(old) == pytest.approx((24, 0), abs=4)
     pull(4, (14, 0))
@@ -105,10 +106,10 @@ def test_a_part_moves_scales_and_rotates_and_skin_fills_its_place(ui):
 
 def test_push_drags_labels_along_and_nothing_far_away(ui):
     ui.key("W")
-    y, x = np.nonzero(np.isin(ui.document.mask, LIPS_AND_MOUTH))
+    y, x = np.nonzero(np.isin(ui.mask, LIPS_AND_MOUTH))
     corner = x.min() + 6, y[x == x.min() + 6].mean()
     ui.stroke(*((corner[0], corner[1] - lift) for lift in range(16)))
-    assert ui.document.mask[round(corner[1]) - 15, corner[0]] in LIPS_AND_MOUTH
+    assert ui.mask[round(corner[1]) - 15, corner[0]] in LIPS_AND_MOUTH
     assert not repainted(ui)[:, 256:].any()
 
 
@@ -119,7 +120,7 @@ def test_correcting_changes_the_starting_mask_and_not_the_picture(ui):
     ui.key("G")
     ui.stroke((256, 40))
     ui.key("C")
-    assert ui.document.mask[40, 256] == Label.CLOTHES
+    assert ui.mask[40, 256] == Label.CLOTHES
     assert np.array_equal(ui.settle(), original)
     ui.enter(ui.window.style_panel.sliders["hair-black"], 1)
     assert np.array_equal(ui.settle()[50:110, 400:600], original[50:110, 400:600])
@@ -128,18 +129,18 @@ def test_correcting_changes_the_starting_mask_and_not_the_picture(ui):
 def test_what_cannot_be_drawn_is_offered_only_for_correcting(ui):
     ui.label("Hat")
     ui.stroke((256, 60))
-    assert Label.HAT not in ui.document.mask
+    assert Label.HAT not in ui.mask
     ui.key("C")
     ui.label("Hat")
     ui.stroke((256, 100))
     ui.key("C")
     ui.stroke((256, 140))
-    assert (ui.document.start[100, 256], ui.document.mask[140, 256]) == (Label.HAT, Label.SKIN)
+    assert (in_crop(ui.document.start)[100, 256], ui.mask[140, 256]) == (Label.HAT, Label.SKIN)
 
 
 def test_locks_the_restore_brush_and_strength(ui):
     original, sliders = ui.document.portrait.crop, ui.window.style_panel.sliders
-    nose = np.kron(ui.document.mask == Label.NOSE, np.ones((2, 2), bool))
+    nose = np.kron(ui.mask == Label.NOSE, np.ones((2, 2), bool))
     cheek = np.s_[630:650, 350:370]
 
     def change():
@@ -198,11 +199,11 @@ def test_gallery_parts_fit_with_one_click_and_replace_each_other(ui, editor):
     pick(ui, "mouth", 1)
     assert ui.centre_of(*LIPS_AND_MOUTH) == pytest.approx(centre, abs=2)
     pick(ui, "hair", 0)
-    first = ui.document.mask
+    first = ui.mask
     pick(ui, "hair", 1)
-    assert (ui.document.mask != first).sum() > 3000
+    assert (ui.mask != first).sum() > 3000
     pick(ui, "hair", 0)
-    assert np.array_equal(ui.document.mask, first)
+    assert np.array_equal(ui.mask, first)
 
 
 def test_styles_keep_the_mask_and_parts_and_styles_come_from_photos(ui, editor, photo_path):
@@ -223,4 +224,4 @@ def test_styles_keep_the_mask_and_parts_and_styles_come_from_photos(ui, editor, 
     ui.answer(photo_path)
     QTest.mouseClick(gallery.from_photo, LEFT)
     ui.idle()
-    assert (ui.document.mask == Label.MOUTH).sum() > 2 * (original.mask == Label.MOUTH).sum()
+    assert (ui.mask == Label.MOUTH).sum() > 2 * (original.mask == Label.MOUTH).sum()

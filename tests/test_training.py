@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from s2flow_core import Edit, Editor, Label, ModelError
-from s2flow_core.labels import EYES
+from s2flow_core.labels import EYES, Region
 from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.flow import Flow
@@ -81,6 +81,25 @@ def test_every_stage_that_needs_data_learns_from_it(editor, tmp_path):
         assert made.read_bytes() != shipped.read_bytes()
         assert all(values.isfinite().all() for values in load_file(made).values())
     assert "validation" in (out / "work" / "parser.log").read_text()
+
+
+def test_the_segmenter_learns_from_each_kind_of_photo(generated, tmp_path):
+    labelled, hair, things = (tmp_path / name for name in ("labelled", "hair", "things"))
+    for folder in (labelled / "images", labelled / "masks", hair, things):
+        folder.mkdir(parents=True)
+    photo = Image.fromarray(generated.crop).resize((512, 512))
+    photo.save(labelled / "images" / "0.jpg"), photo.save(hair / "0-org.jpg")
+    Image.fromarray(generated.mask).save(labelled / "masks" / "0.png")
+    Image.fromarray(generated.mask == Label.HAIR).save(hair / "0-gt.pbm")
+    Image.new("RGBA", (30, 50), "orange").save(things / "box.png")
+    options = ["--labelled", labelled, "--hair", hair, "--occluders", things, "--preset", "smoke"]
+    options += ["--unaligned", labelled / "images", "--covered", labelled / "images"]
+    assert main(["segmenter", *map(str, options), "--out", str(tmp_path / "run")]) == 0
+    made, shipped = (load_file(at / "segmenter.safetensors") for at in (tmp_path / "run", SHIPPED))
+    assert all(x.isfinite().all() for x in made.values())
+    assert not torch.equal(made["classify.2.weight"], shipped["classify.2.weight"])
+    covered = np.load(tmp_path / "run" / "work" / "segmenter-scenes" / "covered-0.npz")["allowed"]
+    assert not (covered & 1 << Region.HAIR).any() and (covered == 1 << Region.FACE).any()
 
 
 def test_the_age_stage_learns_from_faces_named_by_their_ages(tmp_path, capsys):

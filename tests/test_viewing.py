@@ -32,7 +32,7 @@ def test_zoom_and_pan_are_linked_and_paint_lands_under_the_pointer(ui):
     assert ui.document.history.count() == 0
 
     ui.stroke((210, 270))
-    assert np.argwhere(ui.document.mask != ui.document.portrait.mask).mean(axis=0) == pytest.approx(
+    assert np.argwhere(ui.mask != ui.document.portrait.mask).mean(axis=0) == pytest.approx(
         (270, 210), abs=0.6
     )
     ui.key("Ctrl+0")
@@ -73,7 +73,7 @@ def test_the_whole_photo_is_exact_at_100_percent_and_paintable(launch, photo_pat
     ui.key("Ctrl+1")
     ui.label("Glasses")
     ui.stroke((150, 240), (360, 240))
-    assert ui.document.mask[240, 256] == Label.GLASSES
+    assert ui.mask[240, 256] == Label.GLASSES
     ui.window.tools.hover(None)
     ui.settle()
     whole, corner = ui.scene.frame.whole.pixels, ui.window.photo_pane.from_scene().map(QPoint())

@@ -15,6 +15,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from s2flow_core import Label
+from s2flow_core.masks.wide import in_crop
 
 Button = QMessageBox.StandardButton
 
@@ -50,7 +51,7 @@ def test_open_paint_drag_export(launch, photo_path, tmp_path):
 def test_other_exports_and_importing_a_mask(ui, tmp_path):
     ui.label("Hair")
     ui.stroke((180, 150), (330, 150))
-    painted, edited, original = ui.document.mask, ui.settle(), ui.document.portrait.crop
+    painted, edited, original = ui.mask, ui.settle(), ui.document.portrait.crop
     for name in ("Aligned crop", "Mask", "Edit as a layer", "Before and after"):
         ui.answer(tmp_path / f"{name}.png")
         ui.menu(name)
@@ -65,11 +66,11 @@ def test_other_exports_and_importing_a_mask(ui, tmp_path):
     assert not np.asarray(layer)[700:].any()
 
     ui.key("Ctrl+R")
-    assert np.array_equal(ui.document.mask, ui.document.portrait.mask)
+    assert np.array_equal(ui.mask, ui.document.portrait.mask)
     ui.answer(tmp_path / "Mask.png")
     ui.menu("Import mask")
     ui.idle()
-    assert np.array_equal(ui.document.mask, painted)
+    assert np.array_equal(ui.mask, painted)
 
 
 def test_a_bad_file_gets_a_dialog_and_loses_nothing(ui, tmp_path):
@@ -121,7 +122,7 @@ def test_faces_placed_by_hand_are_edited_together(launch, editor, portrait, tmp_
         for x, y in ((147, 104), (104, 101), (124, 144)):
             ui.stroke((x + shift, y))
         ui.idle()
-        assert ui.document.mask[290, 256] == Label.NOSE
+        assert ui.mask[290, 256] == Label.NOSE
         ui.enter(ui.window.style_panel.sliders[colour], 1)
 
     ui.key("F")
@@ -129,13 +130,13 @@ def test_faces_placed_by_hand_are_edited_together(launch, editor, portrait, tmp_
     assert ui.document.edit.style == {"hair-red": 1}
     ui.label("Brows")
     ui.stroke((200, 185))
-    painted = (ui.document.mask != ui.document.start).sum()
+    painted = (ui.mask != in_crop(ui.document.start)).sum()
     ui.key("P")  # framing it again keeps its edit
     for spot in ((102, 101), (149, 104), (124, 147)):
         ui.stroke(spot)
     ui.idle()
     assert len(ui.document.project.faces) == 2
-    assert 0 < 0.5 * painted < (ui.document.mask != ui.document.start).sum() < 2 * painted
+    assert 0 < 0.5 * painted < (ui.mask != in_crop(ui.document.start)).sum() < 2 * painted
 
     ui.window.files.export_to(tmp_path / "out.png")
     ui.idle()
@@ -220,5 +221,5 @@ def test_work_in_a_real_window_survives_a_kill(launch, qtbot, state_folder):
     ui.answer(Button.Open)
     assert ui.window.files.recover()
     ui.idle()
-    assert (ui.document.mask != ui.document.portrait.mask).sum() > 300
+    assert (ui.mask != ui.document.portrait.mask).sum() > 300
     assert ui.window.isWindowModified()

@@ -8,8 +8,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
-from s2flow_core.labels import MASK_SIDE
+from s2flow_core.labels import WIDE_SIDE
 from s2flow_core.masks.measures import midline_of
+from s2flow_core.masks.wide import CROP, in_crop
 
 from ..document import Document
 from ..paints import PAINTS, Paint
@@ -17,7 +18,7 @@ from ..paints import PAINTS, Paint
 
 @dataclass(frozen=True)
 class Pointer:
-    at: complex  # in mask pixels, or the photo's for a tool that is `on_photo`
+    at: complex  # in the wide mask, or the photo's for a tool that is `on_photo`
     pressure: float = 1
     alt: bool = False
     pixel: float = 1  # the size of a screen pixel there
@@ -30,7 +31,7 @@ class Pointer:
 
     @property
     def on_mask(self) -> bool:
-        return all(0 <= value < MASK_SIDE for value in self.cell)
+        return all(0 <= value < WIDE_SIDE for value in self.cell)
 
 
 @dataclass
@@ -66,16 +67,16 @@ class Tool(QObject):
 
     @property
     def midline(self) -> float:
-        return midline_of(self.document.unpainted)
+        return CROP.left + midline_of(in_crop(self.document.unpainted))
 
     def mirrored(self, layer: np.ndarray) -> np.ndarray:
         """With its reflection, when mirror painting is on."""
         if not self.options.mirror:
             return layer
-        matrix = np.array([[-1, 0, round(2 * self.midline)], [0, 1, 0]], float)
-        return np.maximum(
-            layer, cv2.warpAffine(layer, matrix, layer.shape, flags=cv2.INTER_NEAREST)
-        )
+        shift = round(2 * self.midline) + 1 - WIDE_SIDE
+        reflection = np.roll(cv2.flip(layer, 1), shift, axis=1)
+        reflection[:, slice(shift) if shift >= 0 else slice(shift, None)] = 0
+        return np.maximum(layer, reflection)
 
 
 class RoundTool(Tool):
@@ -103,7 +104,7 @@ class RoundTool(Tool):
 
 
 def blank() -> np.ndarray:
-    return np.zeros((MASK_SIDE, MASK_SIDE), np.uint8)
+    return np.zeros((WIDE_SIDE, WIDE_SIDE), np.uint8)
 
 
 def point(at: complex) -> QPointF:

@@ -5,7 +5,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 
-from s2flow_core.labels import MASK_SIDE, MIRRORED, among
+from s2flow_core.labels import MIRRORED, WIDE_SIDE, among
 from s2flow_core.masks.shaping import patch_at
 
 from ..paints import PAINT_OF
@@ -20,8 +20,9 @@ class Painter(Tool):
         if self.options.only_over:
             region = region & among(mask, self.options.only_over.labels)
         # A paired part's label is its side's, so a mirrored stroke swaps left and right.
-        by_side = np.where(np.arange(MASK_SIDE) > self.midline, labels[0], labels[-1])
-        self.document.repaint(np.where(region, by_side.astype(np.uint8), mask))
+        by_side = np.full_like(mask, labels[-1])
+        by_side[:, int(self.midline) + 1 :] = labels[0]
+        self.document.repaint(cv2.copyTo(by_side, region.view(np.uint8), mask.copy()))
 
 
 class Brush(Painter, RoundTool):
@@ -38,7 +39,9 @@ class Eraser(RoundTool):
 
     def drag(self, start: Pointer, end: Pointer) -> None:
         document = self.document
-        document.repaint(np.where(self.segment(start, end), document.unpainted, document.mask))
+        document.repaint(
+            cv2.copyTo(document.unpainted, self.segment(start, end), document.mask.copy())
+        )
 
 
 class Fill(Painter):
@@ -50,7 +53,7 @@ class Fill(Painter):
             return
         mask, (x, y) = self.document.mask, pointer.cell
         region = patch_at(mask, x, y)
-        twin = int(np.clip(round(2 * self.midline) - x, 0, MASK_SIDE - 1))
+        twin = int(np.clip(round(2 * self.midline) - x, 0, WIDE_SIDE - 1))
         if self.options.mirror and MIRRORED[mask[y, x]] == mask[y, twin]:
             region |= patch_at(mask, twin, y)
         self.cover(region)

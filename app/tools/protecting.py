@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from s2flow_core.imageops.morphology import box_around
 from s2flow_core.labels import among
 
 from ..paints import PAINT_OF
@@ -18,8 +19,8 @@ class Lock(Tool):
             return
         document, cell = self.document, pointer.cell[::-1]
         region = among(document.start, PAINT_OF[document.start[cell]].labels)
-        value = np.uint8(0 if document.locked[cell] > 127 else 255)
-        document.change(locked=np.where(region, value, document.locked))
+        value = np.uint8(0 if document.edit.locks[cell] > 127 else 255)
+        document.change(locked=np.where(region, value, document.edit.locks))
 
 
 class Restore(RoundTool):
@@ -27,9 +28,10 @@ class Restore(RoundTool):
     hint = "Brush the original photo back. Hold Alt to brush the edit in again."
 
     def drag(self, start: Pointer, end: Pointer) -> None:
-        covered = self.segment(start, end) * np.uint8(255)
-        soft = np.maximum(covered, cv2.GaussianBlur(covered, (0, 0), 1 + self.width(end) / 10))
-        locked = self.document.locked
+        soft, sigma = self.segment(start, end) * np.uint8(255), 1 + self.width(end) / 10
+        near = soft[box_around(soft, round(4 * sigma)).slices]
+        np.maximum(near, cv2.GaussianBlur(near, (0, 0), sigma), out=near)
+        locked = self.document.edit.locks
         self.document.change(
             locked=np.minimum(locked, 255 - soft) if end.alt else np.maximum(locked, soft)
         )

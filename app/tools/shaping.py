@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QTransform
 from s2flow_core import PARTS
 from s2flow_core.labels import Label, among
 from s2flow_core.masks import shaping
+from s2flow_core.masks.wide import CROP, in_crop, laid_over
 
 from ..overlays import outline_of
 from .base import Pointer, RoundTool, Tool, point, trace
@@ -32,8 +33,8 @@ class Move(Tool):
         if self._mode == "move":
             self._select(pointer)
         self._region = among(mask, self._part)
-        if self._region.any():
-            self._mask, self._under = mask, shaping.without(mask, self._region)
+        if in_crop(self._region).any():
+            self._mask, self._under = mask, shaping.without(in_crop(mask), in_crop(self._region))
             self._from, self._box, self._matrix = pointer.at, _box_of(self._region), np.eye(2, 3)
 
     def drag(self, start: Pointer, end: Pointer) -> None:
@@ -50,9 +51,10 @@ class Move(Tool):
             linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         pivot = np.array([centre.real, centre.imag]) - 0.5
         self._matrix = np.c_[linear, pivot - linear @ pivot + (shift.real, shift.imag)]
-        self.document.repaint(
-            shaping.moved_onto(self._under, self._mask, self._region, self._matrix)
-        )
+        corner = np.array([CROP.left, CROP.top])
+        within = np.c_[linear, self._matrix[:, 2] + linear @ corner - corner]
+        moved = shaping.moved_onto(self._under, in_crop(self._mask), in_crop(self._region), within)
+        self.document.repaint(laid_over(moved, self._mask))
 
     def release(self) -> None:
         self._matrix = None

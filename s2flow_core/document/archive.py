@@ -17,6 +17,7 @@ from safetensors.numpy import load, save
 
 from ..destination import writing
 from ..errors import FileError, reason_for
+from ..labels import MASK_SIDE, WIDE_SIDE
 from ..photo.decode import MAX_BYTES, open_header, reading
 from ..photo.encode import JpegQuality
 from ..photo.face import Face
@@ -26,9 +27,9 @@ from .edit import Edit, Look, checked_mask
 from .portrait import Tuning
 from .project import PROJECT_SUFFIX, Project
 
-FORMAT = 3
+FORMAT = 4
 _MAX_FACES = 100
-_MAX_MEMBER_BYTES, _MAX_TUNING_BYTES = 2**20, 2**25
+_MAX_MEMBER_BYTES, _MAX_TUNING_BYTES = 2**22, 2**25
 _TUNING = "tuning.safetensors"
 _MAX_BYTES_A_PIXEL, _MAX_METADATA_BYTES = 9, 2**26
 _LATENT_SHAPE = (18, 512)
@@ -39,7 +40,7 @@ class StoredFace(NamedTuple):
     face: Face
     number: int
     among: int
-    parsed: np.ndarray
+    parsed: tuple[np.ndarray, np.ndarray | None]  # the labels, and from format 4 `foreign`
     fitted: np.ndarray
     generator: str | None  # the one that `fitted` is for
     tuning: Tuning | None
@@ -62,7 +63,8 @@ def write_project(project: Project, path: Path, keep_metadata: bool = False) -> 
     for index, (portrait, edit) in enumerate(project.faces):
         fit = portrait.fit
         latents = {"fitted": fit.latent}
-        layers = {"parsed": portrait.mask} | {name: getattr(edit, name) for name in _EDIT_LAYERS}
+        layers = {"parsed": portrait.wide_mask, "foreign": portrait.foreign}
+        layers |= {name: getattr(edit, name) for name in _EDIT_LAYERS}
         if edit.look:
             latents["look"], layers["look"] = edit.look.w, edit.look.mask
         members[f"faces/{index}/latents.safetensors"] = save(
@@ -167,8 +169,8 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         with Image.open(
             io.BytesIO(_read(archive, f"{folder}/{name}.png")), formats=["PNG"]
         ) as image:
-            if image.size != (512, 512):
-                raise ValueError(f"{folder}/{name}.png is not 512×512")
+            if image.size not in ((MASK_SIDE, MASK_SIDE), (WIDE_SIDE, WIDE_SIDE)):
+                raise ValueError(f"{folder}/{name}.png is not of a mask's size")
             return np.asarray(image)
 
     layers = {name: layer(name) for name in set(entry["layers"])}
@@ -184,16 +186,13 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         look=Look(latents["look"], layers["look"]) if "look" in layers else None,
         **{name: layers.get(name) for name in _EDIT_LAYERS},
     )
-    number, among, parsed = (
-        int(entry["number"]),
-        int(entry["among"]),
-        checked_mask(layers["parsed"]),
-    )
+    sides = (WIDE_SIDE if "foreign" in layers else MASK_SIDE,)
+    foreign = checked_mask(layers["foreign"], sides) if "foreign" in layers else None
     return StoredFace(
         face,
-        number,
-        among,
-        parsed,
+        int(entry["number"]),
+        int(entry["among"]),
+        (checked_mask(layers["parsed"], sides), foreign),
         latents["fitted"],
         entry.get("generator", "compact"),
         _tuning(archive, folder) if entry.get("tuned") else None,

@@ -9,10 +9,13 @@ from types import MappingProxyType
 import numpy as np
 
 from ..errors import EditError
-from ..labels import LABEL_COUNT, MASK_SIDE
+from ..labels import LABEL_COUNT, MASK_SIDE, WIDE_SIDE
+from ..masks.wide import frame_of, laid_over, narrowed, padded
 from ..photo.face import Face
 from ..sliders.custom import CustomSlider
 from ..sliders.table import SLIDERS
+
+_SIDES = MASK_SIDE, WIDE_SIDE
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +34,7 @@ class Look:
 
 @dataclass(frozen=True, eq=False)
 class Edit:
-    """It never changes, and keeps its own copies of arrays that could."""
+    """It never changes, and keeps its own copies of arrays. Each is the crop's size, or wide."""
 
     mask: np.ndarray | None = field(default=None, repr=False)  # None keeps the starting mask
     style: Mapping[str, float] = field(default_factory=dict)
@@ -43,8 +46,8 @@ class Edit:
 
     def __post_init__(self) -> None:
         checked = {
-            "mask": None if self.mask is None else checked_mask(self.mask),
-            "corrected": None if self.corrected is None else checked_mask(self.corrected),
+            "mask": None if self.mask is None else checked_mask(self.mask, _SIDES),
+            "corrected": None if self.corrected is None else checked_mask(self.corrected, _SIDES),
             "locked": None if self.locked is None else _checked_locks(self.locked),
             "style": MappingProxyType({k: _checked_slider(k, v) for k, v in self.style.items()}),
             "custom": MappingProxyType({k: _checked_custom(k, v) for k, v in self.custom.items()}),
@@ -53,13 +56,21 @@ class Edit:
         for name, value in checked.items():
             object.__setattr__(self, name, value)
 
+    @property
+    def locks(self) -> np.ndarray:
+        """Wide. A crop's lock that reaches its edge goes on past it, as hair does."""
+        if self.locked is None:
+            return np.zeros((WIDE_SIDE, WIDE_SIDE), np.uint8)
+        return padded(self.locked, on_and_on=True)
+
     def start_from(self, parsed: np.ndarray) -> np.ndarray:
-        """The labels of the unedited photo, given the parser's."""
-        return parsed if self.corrected is None else self.corrected
+        """The labels of the unedited photo, given the parser's and at their size."""
+        return parsed if self.corrected is None else laid_over(self.corrected, parsed)
 
     def painted_over(self, parsed: np.ndarray) -> np.ndarray:
         """The labels that the result should have."""
-        return self.start_from(parsed) if self.mask is None else self.mask
+        start = self.start_from(parsed)
+        return start if self.mask is None else laid_over(self.mask, start)
 
     def is_like(self, other: "Edit", parsed: np.ndarray) -> bool:
         def settings(edit: Edit) -> object:
@@ -67,8 +78,7 @@ class Edit:
             return values, edit.strength, edit.look
 
         def layers(edit: Edit) -> tuple[np.ndarray, ...]:
-            locked = np.zeros_like(parsed) if edit.locked is None else edit.locked
-            return edit.start_from(parsed), edit.painted_over(parsed), locked
+            return edit.start_from(parsed), edit.painted_over(parsed), edit.locks
 
         return settings(self) == settings(other) and all(
             map(np.array_equal, layers(self), layers(other))
@@ -77,39 +87,43 @@ class Edit:
     def realigned(
         self, old: Face, old_parsed: np.ndarray, new: Face, new_parsed: np.ndarray
     ) -> "Edit":
-        """The same strokes and locks, on a face that has been framed again."""
+        """The same strokes and locks, on a face that has been framed again. The masks are wide."""
 
         def moved(layer: np.ndarray) -> np.ndarray:
-            return old.within(new, MASK_SIDE).place_labels(layer, (MASK_SIDE, MASK_SIDE))
+            return frame_of(old).within(frame_of(new), WIDE_SIDE).place_labels(layer, layer.shape)
 
         def carried(layer: np.ndarray, under: np.ndarray, onto: np.ndarray) -> np.ndarray:
             return np.where(moved((layer != under).astype(np.uint8)), moved(layer), onto)
 
         start = carried(self.start_from(old_parsed), old_parsed, new_parsed)
+        painted = carried(self.painted_over(old_parsed), self.start_from(old_parsed), start)
         return replace(
             self,
             corrected=None if self.corrected is None else start,
-            mask=carried(self.painted_over(old_parsed), self.start_from(old_parsed), start),
-            locked=None if self.locked is None else moved(self.locked),
+            mask=narrowed(painted, start),
+            locked=None if self.locked is None else moved(self.locks),
         )
 
 
-def checked_mask(mask: np.ndarray) -> np.ndarray:
-    return _checked_layer(mask, LABEL_COUNT - 1, "A mask", "label ids")
+def checked_mask(mask: np.ndarray, sides: tuple[int, ...] = (MASK_SIDE,)) -> np.ndarray:
+    return _checked_layer(mask, sides, LABEL_COUNT - 1, "A mask", "label ids")
 
 
 def _checked_locks(locked: np.ndarray) -> np.ndarray:
     locked = np.asarray(locked)
     return _checked_layer(
-        locked * 255 if locked.dtype == bool else locked, 255, "A lock", "numbers"
+        locked * 255 if locked.dtype == bool else locked, _SIDES, 255, "A lock", "numbers"
     )
 
 
-def _checked_layer(layer: np.ndarray, top: int, name: str, values: str) -> np.ndarray:
+def _checked_layer(
+    layer: np.ndarray, sides: tuple[int, ...], top: int, name: str, values: str
+) -> np.ndarray:
     """Read-only bytes. Such an array is shared as it is, so a long history stays small."""
     layer = np.asarray(layer)
-    if layer.shape != (MASK_SIDE, MASK_SIDE):
-        raise EditError(f"{name} must be {MASK_SIDE}×{MASK_SIDE}, not of shape {layer.shape}.")
+    if layer.shape not in [(side, side) for side in sides]:
+        sizes = " or ".join(f"{side}×{side}" for side in sides)
+        raise EditError(f"{name} must be {sizes}, not of shape {layer.shape}.")
     if layer.dtype.kind not in "iu" or layer.min() < 0 or layer.max() > top:
         raise EditError(f"{name} must hold whole {values} from 0 to {top}.")
     shared = not layer.flags.writeable and layer.flags.owndata

@@ -12,6 +12,7 @@ from ..errors import EditError
 from ..labels import CROP_SIDE
 from ..masks.files import MASK_SUFFIXES, write_mask
 from ..masks.origin import Origin
+from ..masks.wide import placed
 from ..photo.encode import WRITE_SUFFIXES
 from ..photo.photo import write_photo
 from ..photo.raster import Raster, differing
@@ -38,8 +39,10 @@ def export(
         source.check_not_own_file(path)
     photo, (portrait, edit) = project.photo, project.current
     if kind == "mask":
-        labels = portrait.face.place_labels(edit.painted_over(portrait.mask), photo.size)
-        write_mask(labels, path, Origin.of(photo, portrait.face, edit.start_from(portrait.mask)))
+        labels = placed(edit.painted_over(portrait.wide_mask), portrait.face, photo.size)
+        write_mask(
+            labels, path, Origin.of(photo, portrait.face, edit.start_from(portrait.wide_mask))
+        )
         return
     before = photo.raster_for(path)
     if kind == "layer" and before.model == "CMYK":  # which has no transparency

@@ -30,13 +30,13 @@ def find_owner(
         owner = _nearest(editor, project, mask, centre)
     else:
         owner = project.current.portrait if project.faces else editor.parse(photo, number)
-    if fits and not (mask.origin or was_written_from(mask, owner.face, owner.mask)):
+    if fits and not (mask.origin or was_written_from(mask, owner.face, owner.wide_mask)):
         # A face is framed a little differently where there is no detector.
         for face in find_faces(photo.pixels, editor.models.parse, None):
             other = editor.parse(photo, None, [face])
             same = other.face.distance_to(owner.face) < SAME_FACE
-            if same and was_written_from(mask, other.face, other.mask):
-                mask = replace(mask, origin=Origin.of(photo, other.face, other.mask))
+            if same and was_written_from(mask, other.face, other.wide_mask):
+                mask = replace(mask, origin=Origin.of(photo, other.face, other.wide_mask))
     return owner, mask
 
 

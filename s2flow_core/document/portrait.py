@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from ..labels import Region
 from ..masks.files import MaskFile, read_mask, write_mask
 from ..masks.origin import Origin
-from ..masks.repainting import fit_to_crop
+from ..masks.repainting import fit_to_face
+from ..masks.wide import in_crop, narrowed, placed
 from ..photo.face import Face
 from ..photo.photo import Photo, StrPath
-from .edit import Edit, Look
+from .edit import Edit, Look, checked_mask
 
 LEARNING = "Learning the face"  # the progress message of fitting and tuning
 
@@ -28,7 +31,18 @@ class ParsedFace:
     face_number: int  # from 1, left to right
     face_count: int
     crop: np.ndarray = field(repr=False)  # 1024×1024×3 bytes, aligned
-    mask: np.ndarray = field(repr=False)  # 512×512 labels of the crop
+    wide_mask: np.ndarray = field(repr=False)  # 1536×1536 labels
+    foreign: np.ndarray = field(repr=False)  # the Region of its occluders and neighbours, or 0
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        """The 512×512 labels of the crop."""
+        return checked_mask(in_crop(self.wide_mask))
+
+    @property
+    def occluded(self) -> np.ndarray:
+        """Where in the crop something is in front of the person."""
+        return in_crop(self.foreign) == Region.OCCLUDER
 
     def alone(self) -> "ParsedFace":
         """Without whatever a subclass adds."""
@@ -40,14 +54,15 @@ class ParsedFace:
     def write_mask(self, path: StrPath) -> None:
         """The mask as a palette PNG, the size of the photo."""
         self.photo.check_not_own_file(Path(path))
-        origin = Origin.of(self.photo, self.face, self.mask)
-        write_mask(self.face.place_labels(self.mask, self.photo.size), path, origin)
+        origin = Origin.of(self.photo, self.face, self.wide_mask)
+        write_mask(placed(self.wide_mask, self.face, self.photo.size), path, origin)
 
     def fit_mask(self, mask: MaskFile, over: Edit | None = None) -> np.ndarray:
         """The mask for an Edit, from labels at the size of the photo or of the crop."""
         edit = over or Edit()
-        start, painted = edit.start_from(self.mask), edit.painted_over(self.mask)
-        return fit_to_crop(mask.for_photo(self.photo), start, painted, self.face, self.photo.size)
+        start, painted = edit.start_from(self.wide_mask), edit.painted_over(self.wide_mask)
+        wide = fit_to_face(mask.for_photo(self.photo), start, painted, self.face, self.photo.size)
+        return narrowed(wide, start)
 
     def read_mask(self, path: StrPath) -> np.ndarray:
         return self.fit_mask(read_mask(path))

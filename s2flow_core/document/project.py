@@ -57,7 +57,7 @@ class Project:
             and len(self.faces) == len(other.faces)
             and all(
                 ours.portrait is theirs.portrait
-                and ours.edit.is_like(theirs.edit, ours.portrait.mask)
+                and ours.edit.is_like(theirs.edit, ours.portrait.wide_mask)
                 for ours, theirs in zip(self.faces, other.faces, strict=True)
             )
         )

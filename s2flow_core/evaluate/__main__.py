@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from .cases import Cases, opened
 from .clips import measure_clips
 from .codes import measure_codes
 from .panel import Panel
-from .parser import measure_parsers
+from .parser import mask_of_crop, measure_parsers
+from .person import measure_hair_masks, measure_intruders
 from .quality import measure_cases
 from .realism import measure_hair, measure_likeness, measure_years
 from .report import Tables, markdown, quality_tables
@@ -60,6 +62,11 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--clips", type=Path, metavar="DIR", help="MP4 clips of one face each, for pairs of frames")
     add = command("parser", parents=[shared], help="the parser and the judge").add_argument
     add("labelled", type=Path, metavar="DIR")
+    add = command("person", parents=[shared], help="whole hair, and nobody else's").add_argument
+    add("labelled", type=Path, metavar="DIR", help="aligned photos with masks")
+    add("--hair", type=Path, metavar="DIR", help="photos with hair masks, named as Figaro1k's")
+    add("--occluders", type=Path, metavar="DIR", help="cut-outs that training never saw")
+    add("--most-photos", type=int, metavar="N", default=100)
     command("showcase", parents=[shared], help="pictures of the paper's other results")
     add = command("codes", parents=[shared], help="the flow on real e4e codes").add_argument
     add("folder", type=Path, metavar="DIR", help="w_plus.npy, and pictures from 0.jpg on")
@@ -79,8 +86,16 @@ def _measure(options: argparse.Namespace) -> Tables:
         return {"Pictures": [{"file": str(path)} for path in write_showcase(editor, options.out)]}
     if options.command == "codes":
         return {"e4e codes": measure_codes(editor.models, options.folder, options.seed)}
+    if options.command == "person":
+        sources = options.labelled, options.occluders, options.most_photos, options.seed
+        hair = {"Hair": measure_hair_masks(editor, options.hair)} if options.hair else {}
+        return hair | {"Pixels that are not the person's": measure_intruders(editor, *sources)}
     if options.command == "parser":
-        parsers = {"parser": editor.models.parse, "judge": Panel(device, options.weights).parse}
+        parsers = {
+            "the editor's mask": partial(mask_of_crop, editor.models),
+            "parser": editor.models.parse,
+            "judge": Panel(device, options.weights).parse,
+        }
         return {"Against annotators' masks": measure_parsers(parsers, options.labelled)}
 
     photos = list_photos(options.photos)[: options.most_photos] if options.photos else []

@@ -6,9 +6,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ..inversion.encode import parse_face
+from ..models.model_set import ModelSet
+from ..photo.face import Face
+from ..photo.photo import Photo
 from ..train.data import read_labelled
 from .metrics import accuracy, confusion_of, mean_iou, overlaps
 from .report import Row
+
+
+def mask_of_crop(models: ModelSet, crop: np.ndarray) -> np.ndarray:
+    return parse_face(models, Photo(crop), Face.filling(len(crop))).mask
 
 
 @torch.no_grad()

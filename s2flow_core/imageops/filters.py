@@ -34,9 +34,11 @@ def blur(picture: np.ndarray, radius: float) -> np.ndarray:
     return gaussian(picture, radius * len(picture) / 512)
 
 
-def normalised_blur(picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
+def normalised_blur(
+    picture: np.ndarray, weight: np.ndarray, radius: float, side: int = 128
+) -> np.ndarray:
     """The local mean under a weight, reaching further where there is none nearby."""
-    side, weight = min(len(picture), 128), weight.astype(np.float32)
+    side, weight = min(len(picture), side), weight.astype(np.float32)
     total, share = resized(scaled(picture, weight), side), resized(weight, side)
     totals, shares = total.mean(axis=(0, 1)) * 1e-4, share.mean() * 1e-4 + 1e-9
     for scale, trust in ((1, 1), (4, 0.02)):

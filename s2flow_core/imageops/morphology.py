@@ -32,6 +32,14 @@ def distance_to(region: np.ndarray) -> np.ndarray:
     return np.minimum(distance, 2 * len(region)) * np.float32(512 / len(region))
 
 
+def nearest_of(labels: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """Each pixel's nearest label in a region, which must not be empty."""
+    _, nearest = cv2.distanceTransformWithLabels(
+        (~region).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+    )
+    return labels[region][nearest - 1]
+
+
 def feather(region: np.ndarray, solid: float, clear: float) -> np.ndarray:
     """1 as far as `solid` from a region, fading to 0 at `clear`."""
     return 1 - smoothstep(distance_to(region), solid, clear)
@@ -52,7 +60,7 @@ def convex_hull(region: np.ndarray) -> np.ndarray:
 
 def box_around(region: np.ndarray, margin: int) -> Box:
     x, y, width, height = cv2.boundingRect(region.view(np.uint8))
-    return Box(y, x, y + height, x + width).padded(margin, len(region))
+    return Box(y, x, y + height, x + width).padded(margin, max(region.shape))
 
 
 def off_the_border(side: int, width: float) -> np.ndarray:

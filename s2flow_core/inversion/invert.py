@@ -1,8 +1,8 @@
 """Finding the latent of a real face: the encoder guesses, and a short descent fits it."""
 
-import numpy as np
 from torch import Tensor
 
+from ..document.portrait import ParsedFace
 from ..imageops.filters import resized
 from ..labels import FACE, FEATURES, Label
 from ..models.model_set import ModelSet
@@ -11,11 +11,11 @@ from ..nets.readout import LABEL_SIDE, PICTURE_SIDE
 from .optimise import Descent, optimise_latent
 
 
-def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) -> Descent:
-    target = models.picture(resized(crop, PICTURE_SIDE))
+def invert(models: ModelSet, parsed: ParsedFace, guess: Tensor) -> Descent:
+    target = models.picture(resized(parsed.crop, PICTURE_SIDE))
     small_target = resize(target, LABEL_SIDE)
     target_features = models.parser.trunk.shallow(target)
-    masks = models.tensor(mask)
+    masks = models.tensor(parsed.mask)
     labels = resize(one_hot(masks), LABEL_SIDE)
 
     def under(*part: Label) -> Tensor:
@@ -23,13 +23,15 @@ def invert(models: ModelSet, crop: np.ndarray, mask: np.ndarray, guess: Tensor) 
 
     # The photo supplies its own background, so the fit spends itself on what gets edited.
     weight = 0.2 + 0.4 * under(Label.HAIR) + under(*FACE) + 2 * grow(under(*FEATURES), 2)
-    weight /= weight.mean()
+    hidden = models.tensor(parsed.occluded)[:, None].float()
+    weight *= (1 - resize(hidden, LABEL_SIDE)) / weight.mean()
 
     def loss_of(latent: Tensor) -> Tensor:
         sketch = models.sketch(latent)
         colours = (resize(sketch.picture, LABEL_SIDE) - small_target).abs()
         cross_entropy = -(sketch.logits.log_softmax(dim=1) * labels).sum(dim=1, keepdim=True)
-        texture = feature_distance(models.parser.trunk.shallow(sketch.picture), target_features)
+        seen = sketch.picture.float().lerp(target, resize(hidden, PICTURE_SIDE))
+        texture = feature_distance(models.parser.trunk.shallow(seen), target_features)
         return (weight * (4 * colours + cross_entropy)).mean() + 1.5 * texture
 
     steps = models.stack.fitting_steps

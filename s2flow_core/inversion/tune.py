@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import torch
 from torch import Tensor
 
-from ..document.portrait import Tuning
+from ..document.portrait import ParsedFace, Tuning
 from ..labels import MASK_SIDE
 from ..models.model_set import ModelSet
 from ..nets.latent import Generator
@@ -17,17 +16,18 @@ _BETAS = (0.8, 0.9)  # the first gradients are far the largest, and must soon be
 
 
 def tune(
-    models: ModelSet, crop: np.ndarray, latent: Tensor
+    models: ModelSet, parsed: ParsedFace, latent: Tensor
 ) -> Iterator[tuple[float, Tuning | None]]:
     """Yields how far it is, and at the end the tuning."""
     stack, trunk, start = models.stack, models.parser.trunk.shallow, models.generator.tunable()
     generator = models.generator.with_weights({name: x.clone() for name, x in start.items()})
-    weights, target = generator.tunable(), resize(models.picture(crop), MASK_SIDE)
+    weights, target = generator.tunable(), resize(models.picture(parsed.crop), MASK_SIDE)
     wanted = trunk(resize(target, MASK_SIDE // 2))
+    hidden = models.tensor(parsed.occluded)[:, None]  # a hand is no part of the person
 
     def loss() -> Tensor:
         picture = generator.finish(generator.features(latent, stack.dtype), latent)
-        picture = resize(picture, MASK_SIDE).float()
+        picture = target.where(hidden, resize(picture, MASK_SIDE).float())
         error = (picture - target).square().mean().sqrt()
         return 4 * error + feature_distance(trunk(resize(picture, MASK_SIDE // 2)), wanted)
 

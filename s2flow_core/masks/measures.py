@@ -3,13 +3,34 @@
 import cv2
 import numpy as np
 
-from ..labels import LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from ..errors import EditError
+from ..labels import FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+
+_CHEEKS, _MIDDLE = np.s_[270:350], np.s_[200:430, 170:342]
+_MOST_COVERED, _MOST_TURNED = 0.8, 0.75
 
 
 def midline_of(mask: np.ndarray) -> float:
     """The x that parts the face's sides. It leaves the crop's middle as the head turns."""
     moments = cv2.moments((mask == Label.NOSE).view(np.uint8))
     return moments["m10"] / moments["m00"] if moments["m00"] else MASK_SIDE / 2
+
+
+def turn_of(mask: np.ndarray) -> float:
+    """How far the nose lies from the middle of the cheeks: 0 from the front, 1 at their edge."""
+    (cheeks,) = np.nonzero(among(mask[_CHEEKS], FACE).mean(axis=0) > 0.5)
+    if len(cheeks) < 2 or not (mask == Label.NOSE).any():
+        return 0
+    return float(abs(2 * midline_of(mask) - cheeks[0] - cheeks[-1]) / np.ptp(cheeks))
+
+
+def check_drawable(mask: np.ndarray, occluded: np.ndarray) -> None:
+    """The generator knows faces that show, from the front or half way round."""
+    advice = "Only its hair can be changed. If the mask is wrong, correct it."
+    if (occluded & (mask == Label.BACKGROUND))[_MIDDLE].mean() > _MOST_COVERED:
+        raise EditError(f"Too much of this face is covered to edit it. {advice}")
+    if turn_of(mask) > _MOST_TURNED:
+        raise EditError(f"This face is turned too far aside to edit it. {advice}")
 
 
 def smile_of(mask: np.ndarray) -> float:

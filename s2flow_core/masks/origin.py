@@ -6,22 +6,24 @@ import json
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import isqrt
 
 import numpy as np
 
-from ..labels import LABEL_COUNT, MASK_SIDE
+from ..labels import LABEL_COUNT, MASK_SIDE, WIDE_SIDE
 from ..photo.face import Face
 from ..photo.photo import Photo
 
 ORIGIN_KEY = "s2flow-mask"  # of its text in a PNG
 _SAMPLES = 256
+_SHAPES = (MASK_SIDE, MASK_SIDE), (WIDE_SIDE, WIDE_SIDE)
 
 
 @dataclass(frozen=True, eq=False)
 class Origin:
     photo: str  # a digest
     face: Face
-    labels: np.ndarray = field(repr=False)  # of the unedited crop
+    labels: np.ndarray = field(repr=False)  # unedited: wide, or of the crop alone
 
     @classmethod
     def of(cls, photo: Photo, face: Face, labels: np.ndarray) -> "Origin":
@@ -48,9 +50,9 @@ class Origin:
             entry = json.loads(text)
             face = Face(complex(*entry["centre"]), complex(*entry["reach"]))
             face.check_fits(size)
-            data = zlib.decompressobj().decompress(base64.b64decode(entry["labels"]), MASK_SIDE**2)
-            labels = np.frombuffer(data, np.uint8).reshape(MASK_SIDE, MASK_SIDE)
-            if labels.max() < LABEL_COUNT:
+            data = zlib.decompressobj().decompress(base64.b64decode(entry["labels"]), WIDE_SIDE**2)
+            labels = np.frombuffer(data, np.uint8).reshape(isqrt(len(data)), -1)
+            if labels.shape in _SHAPES and labels.max() < LABEL_COUNT:
                 return cls(str(entry["photo"]), face, labels)
         return None
 

@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 
 from ..errors import EditError
-from ..labels import BROWS, CROP_SIDE, FACE, FEATURES, MASK_SIDE, Label
+from ..labels import BROWS, CROP_SIDE, FACE, FEATURES, MASK_SIDE, WIDE_SIDE, Label, among
 from ..photo.face import Face, Size
 from .files import UNPAINTED, MaskFile
 from .soft_edges import spread_of
+from .wide import CROP, frame_of, in_crop, laid_over, padded, placed
 
 SAME_FACE = 0.3  # the most that a mask's face lies from its own, in crop sides
 
@@ -21,16 +22,16 @@ _INTACT = 0.2  # of those tiles, the least that shows where a mask came from
 _ALIKE = 0.9
 
 
-def fit_to_crop(
+def fit_to_face(
     mask: MaskFile, start: np.ndarray, painted: np.ndarray, face: Face, size: Size
 ) -> np.ndarray:
-    """The crop's mask. `start` has the unedited labels, and `painted` those so far wanted."""
+    """The wide mask. `start` has the unedited labels, and `painted` those so far wanted."""
     labels = mask.labels
     if labels.shape == size[::-1]:
         return _fit_from_photo(mask, start, painted, face, size)
     if labels.shape in [(MASK_SIDE, MASK_SIDE), (CROP_SIDE, CROP_SIDE)]:
         labels = labels[:: len(labels) // MASK_SIDE, :: len(labels) // MASK_SIDE]
-        return np.where(labels == UNPAINTED, painted, labels)
+        return laid_over(np.where(labels == UNPAINTED, in_crop(painted), labels), painted)
     raise EditError(
         f"The mask is {labels.shape[1]}×{labels.shape[0]}, which fits neither the photo "
         f"({size[0]}×{size[1]}) nor the aligned crop ({MASK_SIDE} or {CROP_SIDE} px square)."
@@ -59,12 +60,10 @@ def _fit_from_photo(
 ) -> np.ndarray:
     """Only what was repainted is resampled, so an untouched file is no edit at all."""
     origin = mask.origin
-    written = (
-        origin.face.place_labels(origin.labels, size) if origin else face.place_labels(start, size)
-    )
-    old = face.crop_labels(written, MASK_SIDE)
+    written = placed(origin.labels, origin.face, size) if origin else placed(start, face, size)
+    old = _wide(written, face)
     new = _crop_over(mask, face, old)
-    repainted, skin = new != old, np.isin(old, FACE)
+    repainted, skin = new != old, among(old, FACE)
     if origin or mask.is_layer or np.sum(skin & ~repainted) < _ALIKE * skin.sum():
         _check_is_for(mask, face)
     if 2 * np.sum(new[skin] == Label.BACKGROUND) > skin.sum():
@@ -73,12 +72,12 @@ def _fit_from_photo(
             "or be strokes that were saved without their transparency."
         )
     if not repainted.any() and ((mask.labels != written) & (mask.labels != UNPAINTED)).any():
-        raise EditError("The mask is repainted only outside the square around this face.")
+        raise EditError("The mask is repainted only far from this face.")
     if _has_drifted(new, old, face):
         repainted = _strokes(new, old, face)
     # The two brows' colours are too close to tell apart under soft paint.
-    repainted &= ~(np.isin(new, BROWS) & np.isin(old, BROWS))
-    cropped = face.crop_labels(mask.labels, MASK_SIDE)
+    repainted &= ~(among(new, BROWS) & among(old, BROWS))
+    cropped = _wide(mask.labels, face)
     stays = (cropped == UNPAINTED) | (cropped == _through_photo(painted, face, size))
     return np.where(stays, painted, np.where(repainted, new, start))
 
@@ -101,17 +100,26 @@ def _face_in(mask: MaskFile) -> Face | None:
 
 
 def _through_photo(labels: np.ndarray, face: Face, size: Size) -> np.ndarray:
-    return face.crop_labels(face.place_labels(labels, size), MASK_SIDE)
+    return _wide(placed(labels, face, size), face)
+
+
+def _wide(labels: np.ndarray, face: Face) -> np.ndarray:
+    return frame_of(face).crop_labels(labels, WIDE_SIDE)
 
 
 def _crop_over(mask: MaskFile, face: Face, under: np.ndarray) -> np.ndarray:
-    labels = face.crop_labels(mask.labels, MASK_SIDE)
-    return np.where(labels == UNPAINTED, under, labels)
+    labels = _wide(mask.labels, face)
+    silent = labels == UNPAINTED
+    square = CROP.padded(MASK_SIDE // 10, WIDE_SIDE).slices  # however it was framed
+    if not mask.is_layer and np.count_nonzero(labels) == np.count_nonzero(labels[square]):
+        # Other parsers label the aligned square alone.
+        silent = (labels == Label.BACKGROUND) & ~padded(np.ones((MASK_SIDE,) * 2, bool))
+    return np.where(silent, under, labels)
 
 
 def _has_drifted(new: np.ndarray, old: np.ndarray, face: Face) -> bool:
     def tiles(region: np.ndarray) -> np.ndarray:
-        starts = np.arange(0, MASK_SIDE, round(_TILE * max(1, MASK_SIDE / face.side)))
+        starts = np.arange(0, WIDE_SIDE, round(_TILE * max(1, MASK_SIDE / face.side)))
         return np.maximum.reduceat(np.maximum.reduceat(region, starts), starts, axis=1)
 
     edges, differing = tiles(spread_of(old) > 0), tiles(new != old)
@@ -123,9 +131,9 @@ def _has_drifted(new: np.ndarray, old: np.ndarray, face: Face) -> bool:
 def _strokes(new: np.ndarray, old: np.ndarray, face: Face) -> np.ndarray:
     """The differences that are more than an edge drawn a little elsewhere."""
     photo_pixel = MASK_SIDE / face.side
-    fine = np.isin(new, FEATURES) | np.isin(old, FEATURES)
+    fine = among(new, FEATURES) | among(old, FEATURES)
     drift = np.where(fine, _FEATURE_DRIFT, _DRIFT) + photo_pixel
-    speck = np.where(np.isin(new, _BROAD) & np.isin(old, _BROAD), _BROAD_SPECK, _SPECK)
+    speck = np.where(among(new, _BROAD) & among(old, _BROAD), _BROAD_SPECK, _SPECK)
     moved = np.maximum(_distance_to_same(new, old), _distance_to_same(old, new)) > drift
     strokes = np.zeros_like(moved)
     for label in np.unique(new[moved]):

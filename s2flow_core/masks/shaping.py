@@ -3,35 +3,23 @@
 import cv2
 import numpy as np
 
+from ..box import Box
 from ..document.edit import checked_mask
 from ..errors import EditError
 from ..imageops.morphology import close
-from ..labels import EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from ..labels import EARS, EYES, FACE, FEATURES, HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 from .parts import PARTS, check_part
+from .wide import ground_behind
 
-_HEADWEAR = (Label.HAIR, Label.HAT)
 _NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
 _EYE_LINE = 250
 _FOREHEAD = 150  # its height above that line
-_SHOULDERS = 462
 _SIZE = (MASK_SIDE, MASK_SIDE)
 
 
 def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The region filled with what would lie behind it: face, neck, or the nearest surroundings."""
-    behind = np.zeros_like(mask)
-    ground = among(mask, (Label.BACKGROUND, Label.CLOTHES)) & ~region
-    if ground.any():
-        _, nearest = cv2.distanceTransformWithLabels(
-            (~ground).view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
-        )
-        behind = mask[ground][nearest - 1]
-        # Clothes go on sideways and down, but do not climb up beside the head.
-        above = np.arange(len(mask))[:, None] < np.nonzero(ground)[0][nearest - 1] - 8
-        behind[above] = Label.BACKGROUND
-    if (region & (mask == Label.HAIR))[-1].any():  # long hair hides shoulders
-        y, x = np.indices(_SIZE, sparse=True)
-        behind[y > _SHOULDERS + np.square(x - MASK_SIDE / 2) / 900] = Label.CLOTHES
+    behind = ground_behind(mask, region)
     worn = region & (mask == Label.GLASSES)  # they stand out past the face
     left, right = _cheeks(mask)
     forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
@@ -53,7 +41,7 @@ def moved_onto(
         cv2.warpAffine(layer, matrix, _SIZE, None, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
         for layer in (mask, region.view(np.uint8))
     )
-    headwear, glasses = among(labels, _HEADWEAR), labels == Label.GLASSES
+    headwear, glasses = among(labels, HEADWEAR), labels == Label.GLASSES
     blocked = headwear & among(under, _NEVER_COVERED) | glasses & among(under, EYES)
     blocked |= among(labels, FEATURES) & ~among(under, FACE)
     placed = np.where((covered > 0) & ~blocked, labels, under)
@@ -109,10 +97,10 @@ def _with_hairstyle(mask: np.ndarray, donor: np.ndarray) -> np.ndarray:
             donor = without(donor, donor == ear)
             kept |= mask == ear
     own = among(mask, (Label.HAIR, Label.HAT, Label.EARRING, *EARS))
-    taken = among(donor, (*_HEADWEAR, *EARS))
+    taken = among(donor, (*HEADWEAR, *EARS))
     taken[:_EYE_LINE] |= among(donor, (Label.SKIN, Label.BACKGROUND))[:_EYE_LINE] & own[:_EYE_LINE]
     behind = np.where(taken, donor, without(mask, own))
-    return np.where((own | among(donor, _HEADWEAR)) & ~kept, behind, mask)
+    return np.where((own | among(donor, HEADWEAR)) & ~kept, behind, mask)
 
 
 def _cheeks(mask: np.ndarray) -> tuple[int, int]:
@@ -131,25 +119,33 @@ class Push:
     """Warps a mask under a moving brush. The whole warp is kept, so small moves add up."""
 
     def __init__(self, mask: np.ndarray) -> None:
-        self._mask = mask
-        self._y, self._x = np.indices(_SIZE, np.float32)
-        self._source = cv2.merge([self._x, self._y])
+        self._mask, self._pushed = mask, mask
+        self._shift = np.zeros((*mask.shape, 2), np.float32)
 
     def drag(self, start: complex, end: complex, radius: float) -> np.ndarray:
+        self._pushed = self._pushed.copy()
         steps = min(8, 1 + int(abs(end - start) / (0.4 * radius)))  # longer steps would tear it
         step = complex(end - start) / steps
         for index in range(1, steps + 1):
-            centre = complex(start) + index * step
-            reach = (
-                np.square(self._x - centre.real) + np.square(self._y - centre.imag)
-            ) / radius**2
-            pull = np.square(np.maximum(1 - reach, 0))
-            x, y = self._x - pull * step.real, self._y - pull * step.imag
-            self._source = cv2.remap(
-                self._source, x, y, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-            )
-        x, y = cv2.split(self._source)
-        return cv2.remap(self._mask, x, y, cv2.INTER_NEAREST, None, cv2.BORDER_REPLICATE)
+            self._step(complex(start) + index * step, step, radius)
+        return self._pushed
+
+    def _step(self, centre: complex, step: complex, radius: float) -> None:
+        column, row = round(centre.real), round(centre.imag)
+        box = Box(row, column, row, column).padded(round(radius) + 1, len(self._mask))
+        if min(box.size) <= 0:
+            return
+        y, x = np.mgrid[box.slices].astype(np.float32)
+        reach = (np.square(x - centre.real) + np.square(y - centre.imag)) / np.float32(radius**2)
+        pull = np.square(np.maximum(1 - reach, 0))
+        back, grid = cv2.merge([-pull * step.real, -pull * step.imag]), cv2.merge([x, y])
+        shift = back + _sampled(self._shift, grid + back, cv2.INTER_LINEAR)
+        self._shift[box.slices] = shift
+        self._pushed[box.slices] = _sampled(self._mask, grid + shift, cv2.INTER_NEAREST)
+
+
+def _sampled(layer: np.ndarray, points: np.ndarray, sampling: int) -> np.ndarray:
+    return cv2.remap(layer, points, None, sampling, None, cv2.BORDER_REPLICATE)
 
 
 def patch_at(mask: np.ndarray, x: int, y: int) -> np.ndarray:

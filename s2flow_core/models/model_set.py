@@ -18,13 +18,14 @@ from ..nets.latent import Generator
 from ..nets.layers import from_bytes, resize_labels
 from ..nets.parser import Parser
 from ..nets.readout import Readout
+from ..nets.segmenter import Segmenter
 from ..nets.sliders import Sliders
 from ..nets.steps import Steps
 from .outside import Progress
 from .precision import editing_dtype, without_batch_norms
 from .stacks import load_stack
 from .synthesis import Synthesis, mask_of
-from .trained import file_of, own_or_shipped, trained_folder
+from .trained import SHARED_FILES, file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
 
@@ -38,12 +39,11 @@ class ModelSet:
 
         @cache  # the stylegan2 stack asks for the parser too
         def load(kind: type[Network]) -> Network:
-            network = without_batch_norms(load_network(kind, trained / file_of(kind)))
-            dtype = editing_dtype(device) if kind in (Parser, Readout) else torch.float32
+            name = file_of(kind)
+            path = own_or_shipped(folder, name) if name in SHARED_FILES else trained / name
+            network = without_batch_norms(load_network(kind, path))
+            dtype = editing_dtype(device) if kind in (Parser, Readout, Segmenter) else torch.float32
             return place(network.to(dtype), device)
-
-        def load_apart(kind: type[Network]) -> Network:
-            return load_network(kind, own_or_shipped(folder, file_of(kind))).to(device)
 
         self.name, self.device = name, device
         self.parser, self.flow, self.sliders = load(Parser), load(Flow), load(Sliders)
@@ -52,11 +52,8 @@ class ModelSet:
                 f"The sliders in {trained} belong to another flow. Remake them: "
                 f"python -m s2flow_core.train sliders --restart --out {trained}"
             )
-        self.steps, self.directions, self._age = (
-            load_apart(Steps),
-            load_apart(Directions),
-            load_apart(AgeEstimator),
-        )
+        self.steps, self.directions = load(Steps), load(Directions)
+        self.segmenter, self._age = load(Segmenter), load(AgeEstimator)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
 

@@ -7,7 +7,9 @@ TRAINED_FILES = tuple(
     f"{name}.safetensors" for name in ("parser", "readout", "encoder", "flow", "sliders")
 )
 # These work with any set.
-SHARED_FILES = tuple(f"{name}.safetensors" for name in ("steps", "directions", "ageestimator"))
+SHARED_FILES = tuple(
+    f"{name}.safetensors" for name in ("steps", "directions", "ageestimator", "segmenter")
+)
 
 
 def file_of(network: type) -> str:

@@ -9,7 +9,7 @@ from .resnet import ResNetTrunk
 
 
 class Parser(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, outputs: int = LABEL_COUNT) -> None:
         super().__init__()
         self.trunk = ResNetTrunk()
         self.pyramid = nn.ModuleList(
@@ -21,7 +21,7 @@ class Parser(nn.Module):
         self.decode_middle = conv_block(96, 64)
         self.from_fine = conv_block(64, 64, 1)
         self.decode_fine = nn.Sequential(conv_block(64, 64), conv_block(64, 64))
-        self.classify = nn.Conv2d(64, LABEL_COUNT, 1)
+        self.classify = nn.Conv2d(64, outputs, 1)
 
     def forward(self, picture: Tensor) -> Tensor:
         """Logits at a quarter of the side of a 512 px picture."""

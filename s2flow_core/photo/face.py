@@ -62,6 +62,10 @@ class Face:
     def scaled(self, factor: float) -> "Face":
         return Face(self.centre, self.reach * factor)
 
+    def in_resized(self, scale: float) -> "Face":
+        """The same face, once the photo has been resized."""
+        return Face((self.centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j, self.reach * scale)
+
     def distance_to(self, other: "Face") -> float:
         """How far the two framings differ, in crop sides."""
         return (abs(self.centre - other.centre) + abs(self.reach - other.reach)) / self.side
@@ -86,14 +90,8 @@ class Face:
 
     def crop(self, pixels: np.ndarray, side: int) -> np.ndarray:
         """The aligned crop. Past the photo's edge it is mirrored and blurred, as FFHQ's are."""
-        face, size = self, (pixels.shape[1], pixels.shape[0])
-        if (shrink := side / self.side) < 0.8:  # warping alone would alias
-            small = (max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink)))
-            pixels = cv2.resize(pixels, small, interpolation=cv2.INTER_AREA)
-            x = (self.centre.real + 0.5) * small[0] / size[0] - 0.5
-            y = (self.centre.imag + 0.5) * small[1] / size[1] - 0.5
-            face = Face(complex(x, y), self.reach * shrink)
-        crop = face._cut(pixels, side, cv2.INTER_CUBIC, cv2.BORDER_REFLECT_101)
+        size = pixels.shape[1], pixels.shape[0]
+        crop = self._sampled(pixels, side, cv2.BORDER_REFLECT_101)
         outside = ~self.inside(size, side)
         if outside.any():
             depth = cv2.distanceTransform(outside.astype(np.uint8), cv2.DIST_L2, 3)
@@ -103,6 +101,12 @@ class Face:
                 return cv2.blendLinear(blurred, crop, weight, 1 - weight)
             mixed = cv2.blendLinear(blurred.astype("f4"), crop.astype("f4"), weight, 1 - weight)
             crop = np.rint(mixed).astype(crop.dtype)
+        return crop
+
+    def crop_on_grey(self, pixels: np.ndarray, side: int) -> np.ndarray:
+        """For a wide frame, in which a mirrored photo would show a second head."""
+        crop = self._sampled(pixels, side, cv2.BORDER_REPLICATE)
+        crop[~self.inside(pixels.shape[1::-1], side)] = 128
         return crop
 
     def inside(self, size: Size, side: int) -> np.ndarray:
@@ -122,6 +126,16 @@ class Face:
         """A square field that covers this frame, sampled at a box of the photo's pixels."""
         matrix = Face(self.centre - complex(box.left, box.top), self.reach).matrix(len(field))
         return cv2.warpAffine(field, matrix, box.size, None, sampling, cv2.BORDER_REPLICATE)
+
+    def _sampled(self, pixels: np.ndarray, side: int, border: int) -> np.ndarray:
+        face, size = self, (pixels.shape[1], pixels.shape[0])
+        if (shrink := side / self.side) < 0.8:  # warping alone would alias
+            small = (max(1, round(size[0] * shrink)), max(1, round(size[1] * shrink)))
+            pixels = cv2.resize(pixels, small, interpolation=cv2.INTER_AREA)
+            x = (self.centre.real + 0.5) * small[0] / size[0] - 0.5
+            y = (self.centre.imag + 0.5) * small[1] / size[1] - 0.5
+            face = Face(complex(x, y), self.reach * shrink)
+        return face._cut(pixels, side, cv2.INTER_CUBIC, border)
 
     def _cut(self, pixels: np.ndarray, side: int, sampling: int, border: int) -> np.ndarray:
         flags = sampling | cv2.WARP_INVERSE_MAP

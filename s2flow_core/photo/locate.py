@@ -21,7 +21,7 @@ _SETTLED, _AGREED = 0.04, 0.15
 
 def find_faces(pixels: np.ndarray, parse: Parse, detector: Path | None) -> list[Face]:
     """From left to right. Without a detector, one face at most."""
-    if detector is not None and (faces := _detect(pixels, detector)):
+    if detector is not None and (faces := detect(pixels, detector)):
         return faces
     face = _search(pixels, parse)  # which also finds a face that is too tilted for YuNet
     return [face] if face else []
@@ -46,11 +46,7 @@ def _shrunk(pixels: np.ndarray, side: int) -> tuple[np.ndarray, float]:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), scale
 
 
-def _enlarged(face: Face, scale: float) -> Face:
-    return Face((face.centre + 0.5 + 0.5j) / scale - 0.5 - 0.5j, face.reach / scale)
-
-
-def _detect(pixels: np.ndarray, detector: Path) -> list[Face]:
+def detect(pixels: np.ndarray, detector: Path) -> list[Face]:
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns of its own defaults
     model = np.frombuffer(detector.read_bytes(), np.uint8)
     scored: list[tuple[float, Face]] = []
@@ -64,7 +60,7 @@ def _detect(pixels: np.ndarray, detector: Path) -> list[Face]:
         for row in () if rows is None else rows:
             left, right, _, *corners = (complex(x, y) for x, y in row[4:14].reshape(5, 2))
             face = Face.from_landmarks(left, right, sum(corners) / 2)
-            scored.append((row[14], _enlarged(face, first_scale * scale)))
+            scored.append((row[14], face.in_resized(1 / (first_scale * scale))))
     faces: list[Face] = []
     for _, face in sorted(scored, key=lambda pair: -pair[0]):
         if all(abs(face.centre - kept.centre) > 0.2 * kept.side for kept in faces):
@@ -76,7 +72,7 @@ def _search(pixels: np.ndarray, parse: Parse) -> Face | None:
     small, scale = _shrunk(pixels, _SEARCH_SIDE)
     for window in _windows(small.shape[1], small.shape[0]):
         if face := _settle(small, window, parse):
-            return _enlarged(face, scale)
+            return face.in_resized(1 / scale)
     return None
 
 

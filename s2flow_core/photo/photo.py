@@ -15,7 +15,8 @@ from ..errors import FileError
 from .decode import decode, open_file, reading
 from .encode import FORMATS, WRITE_SUFFIXES, JpegQuality, can_hold, encode
 from .metadata import GENERATED, Metadata, read_metadata
-from .raster import Raster, as_bytes, has_no_colour
+from .raster import Raster, as_bytes
+from .toning import toning_of
 
 StrPath = str | os.PathLike[str]
 
@@ -39,9 +40,9 @@ class Photo:
         return self.native or Raster(self.pixels)
 
     @cached_property
-    def grey(self) -> bool:
-        """Black and white, whether or not its file says so."""
-        return has_no_colour(self.pixels)
+    def toning(self) -> np.ndarray | None:
+        """If it is black and white or toned, whether or not its file says so."""
+        return toning_of(self.pixels)
 
     @cached_property
     def alpha(self) -> np.ndarray | None:

@@ -82,7 +82,7 @@ class RenderCache:
         """Does ahead of time what the first stroke or slider would wait for."""
         self.finish_fit(portrait, progress)
         subject = self._about(portrait).subject
-        for piece in ("decoded", "hair", "texture", "years"):
+        for piece in ("decoded", "texture", "years"):
             progress("Rendering", 1)
             getattr(subject, piece)
         for older in (True, False):
@@ -96,7 +96,7 @@ class RenderCache:
                 fit = guess(models, parsed)
             latent, generator = models.tensor(fit.latent), tuned(models.generator, fit.tuning)
             self._known[portrait] = _Known(
-                fit, Subject(models, parsed, latent, generator, parsed.mask)
+                fit, Subject(models, parsed, latent, generator, parsed.wide_mask)
             )
         return self._known[portrait]
 
@@ -104,6 +104,7 @@ class RenderCache:
 def _as_corrected(known: _Known, edit: Edit) -> Subject:
     if edit.corrected is None:
         return known.subject
-    if known.corrected is None or not np.array_equal(known.corrected.mask, edit.corrected):
-        known.corrected = replace(known.subject, mask=edit.corrected)
+    start = edit.start_from(known.subject.wide_mask)
+    if known.corrected is None or not np.array_equal(known.corrected.wide_mask, start):
+        known.corrected = replace(known.subject, wide_mask=start)
     return known.corrected

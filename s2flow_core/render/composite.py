@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..document.portrait import ParsedFace
-from ..imageops.colour import FLARE, as_rgb, luminance, to_float
+from ..imageops.colour import FLARE, luminance, to_float
 from ..imageops.filters import FIELD_SIDE, blur, gaussian, mix, resized, scaled
 from ..imageops.morphology import box_around, distance_to
 from ..imageops.warps import optical_flow, warped
@@ -49,7 +49,6 @@ def composite(
 
     def as_photographed(picture: np.ndarray, gain: np.ndarray) -> np.ndarray:
         picture = (picture + FLARE) * roi.cut(gain) - FLARE
-        picture = as_rgb(luminance(picture)) if parsed.photo.grey else picture
         return gaussian(picture, texture.softness) if texture else picture
 
     source = moved(roi.cut(photo))

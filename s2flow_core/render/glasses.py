@@ -85,8 +85,6 @@ def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final:
 
     alpha = as_rgb(canvas.fine(shown))
     fields = alpha * (1 - canvas.passed), alpha * canvas.added
-    if subject.parsed.photo.grey:
-        fields = as_rgb(luminance(fields[0])), as_rgb(luminance(fields[1]))
     bent = shown * _LENS_POWER / square.size[0] * (1 - smoothstep(lens, 0.5, 3.5))
     out = canvas.x - np.where(canvas.x < pair.bridge, 192, 320), canvas.y - 241  # from each pupil
     support = squared(luminance(fields[0])[::zoom, ::zoom], 1) > 0

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import as_rgb
-from ..imageops.filters import resized, scaled
+from ..imageops.colour import as_rgb, to_float
+from ..imageops.filters import mix, resized, scaled
+from ..imageops.matting import Matte
 from ..photo.face import Face
 from .texture import Finish
 
@@ -28,6 +29,7 @@ class Layer:
     offset: np.ndarray | None = None  # RGB in [0, 1]
     motion: np.ndarray | None = None
     finish: Finish | None = None
+    matte: Matte | None = None  # how much of that change each pixel takes
 
     @classmethod
     def adding(
@@ -74,7 +76,11 @@ class Layer:
                 kept = as_rgb(kept) if kept.ndim == 2 else kept
                 kept *= source
                 added = frame.place(offset, band, cv2.INTER_CUBIC)
-                source = cv2.addWeighted(kept, 1, added, 255, 0, dtype=cv2.CV_8U)
+                changed = cv2.addWeighted(kept, 1, added, 255, 0, dtype=cv2.CV_8U)
+                if self.matte:
+                    matte = Matte(*(frame.place(field, band) for field in self.matte))
+                    changed = mix(source, changed, matte.of(to_float(source)))
+                source = changed
             result[band.within(box).slices] = source
         if self.finish:
             result = self.finish.applied(result, frame, box, frame.side / self.frame.side)

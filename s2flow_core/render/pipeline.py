@@ -11,6 +11,7 @@ from .cheeks import cheeks
 from .gaze import glance
 from .glasses import glasses
 from .hair_colour import recoloured
+from .haircut import haircut, relabelled
 from .latent import borrowed, refined
 from .plan import Plan
 from .reshape import as_another, outlined, reshaped
@@ -31,6 +32,8 @@ def render(
     progress("Rendering", 0)
     state, strength = unedited(subject, final), plan.strength
     splices: tuple[Splice, ...] = ()
+    if plan.cut:
+        state = haircut(subject, state, plan.cut, strength)
     if plan.look:
         latent = borrowed(subject, plan.look, plan.painted, final, progress=progress)
         state = as_another(subject, state, latent, strength)
@@ -46,6 +49,8 @@ def render(
         for splice in splices:
             progress("Rendering", 1)
             state = reshaped(subject, state, splice, strength)
+    if plan.cut:
+        state = relabelled(subject, state, plan.cut)
     for restyle in plan.restyles:
         progress("Rendering", 1)
         value = restyle.value * strength
@@ -57,7 +62,7 @@ def render(
     years = sum(each.value * each.slider.years for each in plan.restyles)
     if plan.colours or years:
         progress("Rendering", 1)
-        rendering = recoloured(subject, state, plan.colours, years, strength)
+        rendering = recoloured(subject, state, plan.cut, plan.colours, years, strength)
     if not plan.look:
         warp = outlined(subject, splices, plan.drawn, plan.painted, strength)
         rendering = rendering.under(subject, warp)

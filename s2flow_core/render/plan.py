@@ -1,20 +1,23 @@
 """An edit as a plain value: what each part does, where, and how far."""
 
+from math import isqrt
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
 from ..imageops.morphology import box_around, dilate, distance_to
-from ..labels import FACE, MASK_SIDE, Label, among
+from ..labels import FACE, HEADWEAR, MASK_SIDE, SURROUNDINGS, Label, among
 from ..masks.completion import complete
+from ..masks.measures import check_drawable
 from ..masks.parts import HEAD, TABLE, Part
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
+from ..masks.wide import CROP
 from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
-from .haircut import kept_off_the_edge
 
 _CHEEKS = np.arange(MASK_SIDE)[:, None] >= 280
 _WHOLE_HEAD = 0.08  # of the mask below the cheeks: past this, the parts must move together
@@ -26,7 +29,7 @@ class Mask(bytes):
 
     @property
     def labels(self) -> np.ndarray:
-        return np.frombuffer(self, np.uint8).reshape(MASK_SIDE, MASK_SIDE)
+        return np.frombuffer(self, np.uint8).reshape(isqrt(len(self)), -1)
 
 
 class Stroke(NamedTuple):
@@ -49,6 +52,7 @@ class Plan(NamedTuple):
     strokes: tuple[Stroke, ...]  # those that are drawn, from the back to the front
     restyles: tuple[Restyle, ...]  # in the order that they act
     colours: tuple[Restyle, ...]
+    cut: Mask | None  # the wide labels after a haircut alone
     glance: float
     glasses: tuple[Spectacles, Mask] | None  # new ones, which are in no other mask here
     look: Look | None
@@ -60,7 +64,6 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     painted = complete(edit.painted_over(parsed.mask), start) if edit.strength else start
     if glance := glance_in(start, painted):
         painted = with_eyes_put_back(start, painted)
-    painted = kept_off_the_edge(parsed, start, painted)
     glasses = None
     if not edit.look and (pair := spectacles_in(start, painted)):
         glasses, bare = (pair, Mask(painted.tobytes())), without(start, start == Label.GLASSES)
@@ -68,23 +71,52 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     strokes, drawn = [], start
     for part, repainted in _by_part(start, painted):
         if not _can_be_warped(part, start, own := np.where(repainted, painted, start)):
-            strokes.append(Stroke(part, Mask(own.tobytes())))
             drawn = np.where(repainted, painted, drawn)
+            if not _is_only_cut(start, own):
+                strokes.append(Stroke(part, Mask(own.tobytes())))
     # Age is last, so that it also ages what the other sliders add.
     settings = [Restyle(own.name, OWN, value, own.step) for own, value in edit.custom.items()]
     settings += [Restyle(name, SLIDERS[name], x) for name, x in values_of(edit.style).items()][::-1]
     settings = [each for each in settings if each.value and edit.strength]
+    if edit.strength and (
+        glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
+    ):
+        check_drawable(start, parsed.occluded)
     return Plan(
         Mask(painted.tobytes()),
         Mask(drawn.tobytes()),
         tuple(strokes[::-1]),
         tuple(each for each in settings if each.slider.zone != "hair"),
         tuple(each for each in settings if each.slider.zone == "hair"),
+        _haircut_in(parsed, edit, drawn) if edit.strength and not edit.look else None,
         glance,
         glasses,
         edit.look if edit.strength else None,
         edit.strength,
     )
+
+
+def _haircut_in(parsed: ParsedFace, edit: Edit, drawn: np.ndarray) -> Mask | None:
+    if edit.mask is None:
+        return None
+    start, painted = edit.start_from(parsed.wide_mask), edit.painted_over(parsed.wide_mask).copy()
+    painted[CROP.slices] = drawn
+    if not (cut := _is_haircut(start, painted)).any():
+        return None
+    return Mask(cv2.copyTo(painted, cut.view(np.uint8), start.copy()).tobytes())
+
+
+def _is_only_cut(start: np.ndarray, painted: np.ndarray) -> bool:
+    """The generator has then nothing to draw."""
+    cut = (start == Label.HAIR) & _is_haircut(start, painted)
+    return bool(cut[start != painted].mean() > 0.97)
+
+
+def _is_haircut(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
+    """Where hair comes or goes with no face under it."""
+    body = (*SURROUNDINGS, Label.NECK)
+    cut = among(start, HEADWEAR) & among(painted, body)
+    return cut | among(start, body) & (painted == Label.HAIR)
 
 
 def _by_part(start: np.ndarray, painted: np.ndarray) -> list[tuple[Part, np.ndarray]]:

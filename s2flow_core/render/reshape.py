@@ -7,9 +7,8 @@ from torch import Tensor
 
 from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.morphology import dilate, feather
-from ..labels import EYES, FEATURES, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, among
+from ..labels import EYES, FEATURES, HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, among
 from ..models.synthesis import mask_of
-from .haircut import haircut
 from .layer import Layer
 from .lighting import Lighting
 from .lips import with_own_lips
@@ -35,8 +34,9 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     steady = 1 - smoothstep(regions.fresh, 0, 0.2)  # the shadow of a new thing is meant
     lighting = Lighting(state.labels, wanted, after.labels, steady)
     lighting = lighting._replace(form=30) if splice.stroke.part.pulls else lighting
-    cut = state.rendering.under(subject, haircut(subject, painted, strength))
-    state = replace(state, rendering=cut)
+    if set(splice.stroke.part.labels) & set(HEADWEAR):  # the haircut has seen to the surroundings
+        head = feather(field_labels(~among(painted, SURROUNDINGS)), 6, 18)
+        regions = regions._replace(alpha=regions.alpha * head)
     state = composited(subject, state, after, regions, lighting, 4 * strength)
     labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, wanted)
     labels = np.where(among(wanted, EYES), wanted, labels)

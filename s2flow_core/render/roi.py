@@ -2,12 +2,18 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..box import Box
 from ..imageops.colour import to_float
 from ..imageops.filters import FIELD_SIDE, blur, normalised_blur, resized
+from ..imageops.morphology import box_around
+from ..labels import MASK_SIDE, WIDE_SIDE
+from ..masks.wide import frame_of
 from ..photo.face import Face
+
+_STEPS, _LARGEST = 24, 1024
 
 
 class ROI(NamedTuple):
@@ -37,3 +43,40 @@ class ROI(NamedTuple):
 
     def mean_under(self, picture: np.ndarray, weight: np.ndarray, radius: float) -> np.ndarray:
         return normalised_blur(picture, weight + 1e-6, radius * self.zoom)
+
+
+class WideROI(NamedTuple):
+    """A square of the wide mask. Radii are in that mask's pixels."""
+
+    face: Face
+    box: Box
+    side: int  # that it is worked on at
+
+    @classmethod
+    def around(cls, face: Face, region: np.ndarray, margin: int, fineness: float) -> "WideROI":
+        """In coarse steps, so that a small change to the region seldom moves it."""
+        box = box_around(region, margin).rescaled(WIDE_SIDE, _STEPS).squared(_STEPS)
+        box = box.rescaled(_STEPS, WIDE_SIDE)
+        return cls(face, box, round(fineness * min(box.size[0], _LARGEST)))
+
+    @property
+    def frame(self) -> Face:
+        return frame_of(self.face, self.box)
+
+    @property
+    def unit(self) -> float:
+        """One pixel of the mask, as imageops counts radii."""
+        return MASK_SIDE / self.box.size[0]
+
+    def labels(self, wide: np.ndarray) -> np.ndarray:
+        size = self.side, self.side
+        return cv2.resize(wide[self.box.slices], size, interpolation=cv2.INTER_NEAREST_EXACT)
+
+    def from_crop(self, picture: np.ndarray) -> np.ndarray:
+        """With zeros past the crop."""
+        face = self.face.within(self.frame, self.side)
+        picture = resized(picture, round(face.side))
+        return cv2.warpAffine(picture, face.matrix(len(picture)), (self.side, self.side))
+
+    def blur(self, picture: np.ndarray, radius: float) -> np.ndarray:
+        return blur(picture, radius * self.unit)

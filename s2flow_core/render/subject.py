@@ -10,11 +10,12 @@ import numpy as np
 from torch import Tensor
 
 from ..document.portrait import ParsedFace
+from ..masks.wide import in_crop
 from ..models.model_set import ModelSet
 from ..models.synthesis import Synthesis
 from ..nets.flow import EDITING_SOLVER_STEPS
 from ..nets.latent import Generator
-from .hair import Hair, find_hair
+from .illuminant import illuminant_of
 from .texture import Texture
 
 Inputs = ParamSpec("Inputs")
@@ -27,10 +28,14 @@ class Subject:
     parsed: ParsedFace
     latent: Tensor
     generator: Generator  # tuned to this person
-    mask: np.ndarray  # the parser's, or the user's correction of it
+    wide_mask: np.ndarray  # the parser's, or the user's correction of it
     results: dict[object, OrderedDict[Hashable, Any]] = field(
         default_factory=lambda: defaultdict(OrderedDict), init=False
     )
+
+    @cached_property
+    def mask(self) -> np.ndarray:
+        return in_crop(self.wide_mask)
 
     @cached_property
     def unedited(self) -> Synthesis:
@@ -58,9 +63,8 @@ class Subject:
         return Texture.of(self.parsed, self.unedited.full, self.mask)
 
     @cached_property
-    def hair(self) -> Hair:
-        photo, face, corrected = self.parsed.photo, self.parsed.face, self.mask != self.parsed.mask
-        return find_hair(self.models, photo, face, self.mask, corrected)
+    def illuminant(self) -> np.ndarray:
+        return illuminant_of(self.parsed.crop, self.mask)
 
 
 Stage = Callable[Concatenate[Subject, Inputs], Result]

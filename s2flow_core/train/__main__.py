@@ -21,6 +21,7 @@ from .parser import train_parser
 from .presets import PRESETS
 from .readout import train_readout
 from .run import Run
+from .segmenter import train_segmenter
 from .sliders import train_sliders
 from .steps import train_steps
 from .team import Team, joined_team
@@ -36,10 +37,28 @@ STAGES = {
     "steps": train_steps,
     "age": train_age,
     "directions": train_directions,
+    "segmenter": train_segmenter,
 }
 _STAGES_OF = {"compact": tuple(STAGES), "stylegan2": ("parser", "dataset", "flow", "sliders")}
-_NEEDS = {"parser": "labelled", "judge": "labelled", "steps": "attributes", "age": "ages"}
-_PATHS = ("weights", "labelled", "validation", "photos", "attributes", "ages")
+_NEEDS = {
+    "parser": "labelled",
+    "judge": "labelled",
+    "steps": "attributes",
+    "age": "ages",
+    "segmenter": "hair",
+}
+_PATHS = (
+    "weights",
+    "labelled",
+    "validation",
+    "photos",
+    "attributes",
+    "ages",
+    "hair",
+    "unaligned",
+    "covered",
+    "occluders",
+)
 _SETTINGS = ("models", "minutes", "compile", "fine_tune", "seed")
 
 
@@ -57,9 +76,13 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--photos", type=Path, metavar="DIR", help="aligned photos, which need no masks")
     add("--attributes", type=Path, metavar="FILE", help="CelebA attributes of --photos")
     add("--ages", type=Path, metavar="DIR", help="faces framed and named as UTKFace's are")
+    add("--hair", type=Path, metavar="DIR", help="any photos with hair masks, named as Figaro1k's")
+    add("--unaligned", type=Path, metavar="DIR", help="any photos of people, which need no masks")
+    add("--covered", type=Path, metavar="DIR", help="photos of people whose hair is covered")
+    add("--occluders", type=Path, metavar="DIR", help="cut-outs to paste in front of faces")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
     add("--device", help="cpu or cuda (default: cuda when present)")
-    add("--fine-tune", action="store_true", help="go on training the existing flow")
+    add("--fine-tune", action="store_true", help="go on training the existing flow or segmenter")
     add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
     add("--seed", type=int, default=0)
     options = parser.parse_args(argv)
@@ -72,6 +95,8 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
         parser.error("--minutes must be more than 0")
     if options.attributes and not options.photos:
         parser.error("--attributes needs the --photos that it describes")
+    if options.hair and not options.labelled:
+        parser.error("--hair needs --labelled too")
     return options
 
 

@@ -62,6 +62,15 @@ def recolour(picture: Tensor, strength: float = 1.0) -> Tensor:
     return (2 * (grey + saturation * (x - grey)) - 1).clamp(-1, 1)
 
 
+def relight(picture: Tensor) -> Tensor:
+    """Some come out under coloured lamps, and some toned."""
+    x = picture / 2 + 0.5
+    lamps = (uniform(x, -0.5, 0.15, 3) + 0.25 * smooth_noise(x, 3, 2)).exp()
+    toned = x.mean(dim=1, keepdim=True) ** uniform(x, -0.3, 0.3, 3).exp()
+    x = toned.where(chance(x, 0.04), (x * lamps).where(chance(x, 0.15), x))
+    return (2 * x - 1).clamp(-1, 1)
+
+
 def degrade(picture: Tensor) -> Tensor:
     """Low resolution and grain."""
     side = picture.shape[-1]

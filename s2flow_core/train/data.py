@@ -1,6 +1,6 @@
 """Outside data, read from folders that the user names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,16 +45,28 @@ def list_photos(folder: Path) -> list[Path]:
 
 def read_photos(paths: Sequence[Path], side: int) -> Tensor:
     """N×side×side×3 bytes."""
+    return _read_all(lambda path: _read_photo(path, side), paths, "reading photos")
 
-    def read(path: Path) -> np.ndarray:
-        with Image.open(path) as image:
-            return np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.LANCZOS))
 
-    return _read_all(read, paths, "reading photos")
+def _read_photo(path: Path, side: int) -> np.ndarray:
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGB").resize((side, side), Image.Resampling.LANCZOS))
 
 
 def read_labelled(folder: Path) -> tuple[Tensor, Tensor]:
-    """Photos and their label ids, from `images/` and `masks/` or CelebAMask-HQ's own layout."""
+    paths, read_mask = _labelled(folder)
+    masks = _read_all(read_mask, paths, "reading masks")
+    return read_photos(paths, MASK_SIDE), masks
+
+
+def labelled_photos(folder: Path) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """One at a time."""
+    paths, read_mask = _labelled(folder)
+    return ((_read_photo(path, MASK_SIDE), read_mask(path)) for path in paths)
+
+
+def _labelled(folder: Path) -> tuple[list[Path], Callable[[Path], np.ndarray]]:
+    """Photos, and a reader of their label ids: `images/` and `masks/`, or CelebAMask-HQ's own."""
     parts = folder / "CelebAMask-HQ-mask-anno"
     paths = list_photos(folder / ("CelebA-HQ-img" if parts.is_dir() else "images"))
 
@@ -73,8 +85,7 @@ def read_labelled(folder: Path) -> tuple[Tensor, Tensor]:
         return mask
 
     read = merge_parts if parts.is_dir() else read_mask
-    masks = _read_all(lambda photo: _sides_by_position(read(photo)), paths, "reading masks")
-    return read_photos(paths, MASK_SIDE), masks
+    return paths, lambda photo: _sides_by_position(read(photo))
 
 
 def read_attributes(path: Path, photos: Sequence[Path], names: Sequence[str]) -> Tensor:

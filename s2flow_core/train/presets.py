@@ -22,6 +22,8 @@ class Preset:
     embedder: Schedule
     flow: Schedule
     age: Schedule
+    segmenter: Schedule
+    probe_photos: int
     generated_for_parser: int
     dataset_faces: int
     slider_faces: int
@@ -51,6 +53,8 @@ _FULL = Preset(
     embedder=Schedule(2000, 256),
     flow=Schedule(8000, 128),
     age=Schedule(3000, 32),
+    segmenter=Schedule(10_000, 12),
+    probe_photos=1300,
     generated_for_parser=6000,
     dataset_faces=64_000,
     slider_faces=8000,
@@ -69,6 +73,8 @@ PRESETS = {
         embedder=Schedule(10, 8),
         flow=Schedule(4, 2),
         age=Schedule(4, 2),
+        segmenter=Schedule(3, 4),
+        probe_photos=4,
         generated_for_parser=2,
         dataset_faces=48,
         slider_faces=48,

@@ -42,6 +42,10 @@ class Run:
     photos: Path | None = None
     attributes: Path | None = None
     ages: Path | None = None
+    hair: Path | None = None
+    unaligned: Path | None = None
+    covered: Path | None = None
+    occluders: Path | None = None
     minutes: float | None = None  # a stage's time, in place of the preset's steps
     compile: bool = False
     fine_tune: bool = False

@@ -15,6 +15,7 @@ from app.window import Window
 from app.worker import Frame
 
 from ...labels import Label
+from ...masks.wide import CROP
 from .trial import Times, Trial
 
 _LEFT = Qt.MouseButton.LeftButton
@@ -96,7 +97,8 @@ def play_round(trial: Trial, number: int) -> Times:
     window.labels.choose(next(paint for paint in PAINTS if label in paint.labels))
     y = 376 if label == Label.MOUTH else 150
     first, *rest = (
-        pane.from_mask().map(QPointF(x, y)).toPoint() for x in np.linspace(210, 300, _MOVES + 1)
+        pane.from_mask().map(QPointF(CROP.left + x, CROP.top + y)).toPoint()
+        for x in np.linspace(210, 300, _MOVES + 1)
     )
     QTest.mousePress(pane, _LEFT, pos=first)
     watch.until_shown(final=False)

@@ -1,0 +1,109 @@
+"""Labelling one person: the segmenter says what is theirs, and the parser which part it is."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..imageops.filters import resized
+from ..imageops.morphology import connected_to, dilate, nearest_of, off_the_border
+from ..labels import EARS, FACE, MASK_SIDE, REGION_OF, WIDE_SIDE, Label, Region, among
+from ..masks.wide import CROP, frame_of
+from ..models.model_set import ModelSet
+from ..models.synthesis import mask_of
+from ..nets.layers import resize
+from ..nets.segmenter import by_region, places
+from ..photo.face import Face
+from ..photo.photo import Photo
+
+_FAR_SIDE, _NEAR_SIDE, _NEAR = 480, 336, 1.25  # the segmenter's two looks
+_SIDE = WIDE_SIDE // 2  # that regions are worked out at
+_OWN = slice(Region.FACE, Region.OCCLUDER)
+_NEIGHBOURS, _NEIGHBOURHOOD = 4, 2  # the most that are asked, and from how many crop sides away
+_PARSERS_SAY, _PARSERS_DOUBT = 0.8, 0.03
+_USUAL_LABEL = np.array(
+    [0, Label.SKIN, Label.NECK, Label.HAIR, Label.HAT, Label.CLOTHES, 0, 0], np.uint8
+)
+
+
+@torch.no_grad()
+def parse_person(
+    models: ModelSet, photo: Photo, face: Face, crop: np.ndarray, others: Sequence[Face] = ()
+) -> tuple[np.ndarray, np.ndarray]:
+    """The wide mask, and which of its background is an occluder or a neighbour."""
+    frame = frame_of(face)
+    pixels, scale = _shrunk(photo.pixels, _NEAR_SIDE / (_NEAR * face.side))
+
+    def look(at: Face, through: Face, side: int) -> np.ndarray:
+        seen = through.in_resized(scale).crop_on_grey(pixels, side)
+        within = at.within(through, side)
+        where = models.tensor(places(within.centre, within.reach, side))
+        return _as_array(models.segmenter(models.picture(seen), where).log_softmax(dim=1))
+
+    scores = resized(look(face, frame, _FAR_SIDE), _SIDE)
+    near, width = look(face, face.scaled(_NEAR), _NEAR_SIDE), round(_NEAR * MASK_SIDE / 2)
+    box = CROP.rescaled(WIDE_SIDE, _SIDE).padded((width - MASK_SIDE // 2) // 2, _SIDE).slices
+    scores[box] += 0.6 * off_the_border(width, 60)[..., None] * (resized(near, width) - scores[box])
+    for other in _nearest(face, others):
+        claim = np.exp(look(other, frame_of(other), _FAR_SIDE)[..., _OWN]).sum(axis=2)
+        matrix = frame_of(other).within(frame, _SIDE).matrix(len(claim))
+        _share_with(scores, cv2.warpAffine(claim, matrix, (_SIDE, _SIDE)))
+
+    regions = cv2.medianBlur(scores.argmax(axis=2).astype(np.uint8).repeat(2, 0).repeat(2, 1), 3)
+    logits = models.parser(models.picture(resized(crop, MASK_SIDE)))
+    inner = resized(scores[CROP.rescaled(WIDE_SIDE, _SIDE).slices], MASK_SIDE)
+    regions *= frame.inside(photo.size, WIDE_SIDE)
+    regions[CROP.slices] = inner_regions = (inner + _second_opinion(logits)).argmax(axis=2)
+    mask, parsed = _USUAL_LABEL[regions], mask_of(logits, MASK_SIDE)
+    agreed = REGION_OF[parsed] == inner_regions
+    agreed |= among(parsed, (Label.EARRING, Label.NECKLACE)) & (inner_regions < Region.OCCLUDER)
+    mask[CROP.slices][agreed] = parsed[agreed]
+    return _without_stray_hair(mask), regions * (regions >= Region.OCCLUDER)
+
+
+def _without_stray_hair(mask: np.ndarray) -> np.ndarray:
+    """Hair grows from the head, though an ear, a neck or a hand may hide some of the way."""
+    half = np.ascontiguousarray(mask[::2, ::2])
+    head = dilate(among(half, (Label.HAIR, *FACE, *EARS, Label.NECK)), 4)
+    stray = (half == Label.HAIR) & ~connected_to(head, among(half, FACE))
+    if not stray.any() or not among(half, FACE).any():
+        return mask
+    around, stray = (
+        x.repeat(2, 0).repeat(2, 1)
+        for x in (nearest_of(half, half != Label.HAIR), dilate(stray, 1))
+    )
+    return np.where(stray & (mask == Label.HAIR), around, mask)
+
+
+def _shrunk(pixels: np.ndarray, scale: float) -> tuple[np.ndarray, float]:
+    if scale >= 0.8 or scale * min(pixels.shape[:2]) < 2:
+        return pixels, 1
+    return cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA), scale
+
+
+def _nearest(face: Face, others: Sequence[Face]) -> list[Face]:
+    def distance(other: Face) -> float:
+        return abs(other.centre - face.centre) / max(face.side, other.side)
+
+    return sorted((x for x in others if distance(x) < _NEIGHBOURHOOD), key=distance)[:_NEIGHBOURS]
+
+
+def _share_with(scores: np.ndarray, claim: np.ndarray) -> None:
+    """What both claim goes to the surer, so either one's mask has the same border."""
+    own = np.exp(scores[..., _OWN]).sum(axis=2)
+    theirs = claim > np.maximum(own, 0.5)
+    scores[theirs, Region.NEIGHBOUR] = np.maximum(scores[theirs, Region.NEIGHBOUR], 0) + 3
+
+
+def _second_opinion(logits: Tensor) -> np.ndarray:
+    """The parser's. It knows no occluders or neighbours, and so cannot speak against them."""
+    known = by_region(resize(logits, MASK_SIDE // 2).softmax(dim=1))
+    unknown = known.amax(dim=1, keepdim=True).expand(-1, 2, -1, -1)
+    opinion = _as_array((torch.cat([known, unknown], dim=1) + _PARSERS_DOUBT).log())
+    return resized(opinion * _PARSERS_SAY * off_the_border(len(opinion), 24)[..., None], MASK_SIDE)
+
+
+def _as_array(maps: Tensor) -> np.ndarray:
+    return maps[0].permute(1, 2, 0).contiguous().cpu().numpy()

@@ -1,0 +1,82 @@
+"""The wide mask: the crop's labels, and as much again all round as hair can reach."""
+
+import cv2
+import numpy as np
+
+from ..box import Box
+from ..imageops.filters import gaussian
+from ..imageops.morphology import box_around, connected_to, convex_hull
+from ..labels import MASK_SIDE, WIDE_SIDE, Label, among
+from ..photo.face import Face, Size
+
+CROP = Box(MASK_SIDE // 2, MASK_SIDE, 3 * MASK_SIDE // 2, 2 * MASK_SIDE)
+_MARGINS = (CROP.top, WIDE_SIDE - CROP.bottom), (CROP.left, WIDE_SIDE - CROP.right)
+_RIM = np.pad(np.zeros((MASK_SIDE - 16,) * 2, bool), 8, constant_values=True)
+_BODY = (Label.NECK, Label.CLOTHES)
+_SHOULDERS, _REACH = 485, 440  # the crop's row where they begin, and how far aside they can go
+
+
+def frame_of(face: Face, box: Box = Box.square(WIDE_SIDE)) -> Face:  # noqa: B008
+    """Of a square box of the wide mask."""
+    top, left, bottom, right = box.within(CROP)
+    inner = Face(complex(left + right - 1, top + bottom - 1) / 2, (right - left) / 2)
+    return face.lift(inner, MASK_SIDE)
+
+
+def in_crop(layer: np.ndarray) -> np.ndarray:
+    return layer if len(layer) == MASK_SIDE else np.ascontiguousarray(layer[CROP.slices])
+
+
+def padded(layer: np.ndarray, on_and_on: bool = False) -> np.ndarray:
+    """A crop's layer in the wide frame, with zeros round it or with its edges going on."""
+    if len(layer) == WIDE_SIDE:
+        return layer
+    return np.pad(layer, _MARGINS, "edge" if on_and_on else "constant")
+
+
+def placed(labels: np.ndarray, face: Face, size: Size) -> np.ndarray:
+    """A wide mask or a crop's, at the photo's size."""
+    return (face if len(labels) == MASK_SIDE else frame_of(face)).place_labels(labels, size)
+
+
+def laid_over(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
+    """Labels of either size, at the size of those that they replace."""
+    if len(layer) >= len(under):
+        return layer if len(layer) == len(under) else in_crop(layer)
+    result = under.copy()
+    result[CROP.slices] = layer
+    was_hair = (under[CROP.slices] == Label.HAIR) & _RIM
+    if (cut := was_hair & (layer != Label.HAIR)).any():
+        # A crop's mask cannot say what becomes of the hair beyond it: that goes with the nearest.
+        to_cut, to_kept = (
+            cv2.distanceTransform((~padded(x)).view(np.uint8), cv2.DIST_L2, 3)
+            for x in (cut, was_hair & ~cut)
+        )
+        beyond = (under == Label.HAIR) & ~padded(np.ones_like(cut))
+        gone = beyond & (to_cut < 3 * to_kept) & connected_to(under == Label.HAIR, padded(cut))
+        if gone.any():
+            ground = np.where(padded(cut), result, under)
+            result[gone] = ground_behind(ground, gone)[gone]
+    return result
+
+
+def narrowed(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
+    """The crop's part of a wide mask, if that says the same."""
+    small = in_crop(layer)
+    return small if np.array_equal(laid_over(small, under), layer) else layer
+
+
+def ground_behind(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
+    """The background and body that would show without a region, in a mask of either size."""
+    top, left, *_ = CROP if len(mask) == WIDE_SIDE else Box.square(0)
+    y, x = np.indices(mask.shape, sparse=True)
+    y, x, seen = y - top, x - left - MASK_SIDE // 2, among(mask, _BODY) & ~region
+    seen &= (y > _SHOULDERS) & (np.abs(x) < _REACH)
+    body = seen.copy()
+    if box_around(region & (mask == Label.HAIR), 0).bottom >= top + MASK_SIDE:
+        body |= (y > MASK_SIDE + np.square(x) / 1200 - 16) & (np.abs(x) < _REACH) & region
+    # Shoulders slope from the neck to whatever shows of them.
+    body = gaussian(convex_hull(body), 12) > 0.5 if seen.any() else body
+    is_bare = len(mask) == WIDE_SIDE and seen.any() and np.mean(mask[seen] == Label.NECK) > 0.7
+    worn = Label.NECK if is_bare else Label.CLOTHES
+    return np.where(body, worn, Label.BACKGROUND).astype(np.uint8)
