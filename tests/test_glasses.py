@@ -56,7 +56,7 @@ def test_new_glasses_replace_the_old(generated):
 def test_rims_are_dark_and_sharp_and_the_rest_of_the_photo_is_exact(editor, generated, side):
     grain = np.random.default_rng(0).normal(0, 2, (side, side, 1))
     photo = Photo(np.uint8((resized(generated.crop, side) + grain).clip(0, 255)))
-    parsed = parse_face(editor.models, photo, Face.filling(side), known_mask=generated.mask)
+    parsed = parse_face(editor.models, photo, Face.filling(side), known=(generated.mask, None))
     result = editor.compose(parsed.with_fit(generated.fit), Edit(with_lenses(generated.mask)))
     rows = np.flatnonzero((result != photo.pixels).any(axis=(1, 2))) * 512 / side
     assert rows.min() > 175 and rows.max() < 315

@@ -161,7 +161,7 @@ def manifest_with(**fields):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (manifest_with(format=4), "newer"),
+        (manifest_with(format=5), "newer"),
         (manifest_with(photo="../../photo.png"), "damaged"),
         (manifest_with(jpeg={"qtables": [[1]], "subsampling": 0}), "JPEG tables"),
         (manifest_with(active=7), "damaged"),
@@ -216,7 +216,7 @@ def test_any_value_in_any_field_is_an_error_or_a_sound_project(tmp_path):
         change = manifest_with(**{rng.choice(names): rng.choice(values)})
         with suppress(FileError):
             stored = read_project(rewritten(source, tmp_path / "odd.s2flow", change))
-            assert stored.faces[stored.active].parsed.shape == (512, 512)
+            assert stored.faces[stored.active].parsed[0].shape == (512, 512)
     assert [path.name for path in tmp_path.iterdir()] == ["odd.s2flow"]
 
 

@@ -161,7 +161,7 @@ def test_a_haircut_goes_past_the_crop_and_leaves_background(editor, generated, t
 def test_a_photos_softness_and_grain_are_measured(editor, generated, blur, noise):
     grain = np.random.default_rng(0).normal(0, noise, (1024, 1024, 1))
     photo = Photo(np.uint8((gaussian(generated.crop, blur) + grain).clip(0, 255)))
-    parsed = parse_face(editor.models, photo, generated.face, known_mask=generated.mask)
+    parsed = parse_face(editor.models, photo, generated.face, known=(generated.mask, None))
     own, texture = (Texture.of(x, generated.crop, generated.mask) for x in (generated, parsed))
     assert not own.softness and (texture.softness > 1) == bool(blur)
     assert (texture.pores.std() > 1.5 * own.pores.std()) == bool(noise)
@@ -171,7 +171,7 @@ def test_a_photos_softness_and_grain_are_measured(editor, generated, blur, noise
 def test_new_skin_has_the_photos_grain_at_any_size(editor, generated, side):
     grain = np.random.default_rng(0).normal(0, 5, (side, side, 1))
     photo = Photo(np.uint8((resized(generated.crop, side) + grain).clip(0, 255)))
-    parsed = parse_face(editor.models, photo, Face.filling(side), known_mask=generated.mask)
+    parsed = parse_face(editor.models, photo, Face.filling(side), known=(generated.mask, None))
     result = editor.compose(parsed.with_fit(generated.fit), Edit(style={"beard": -1}))
     chin = Box(425, 225, 450, 285).rescaled(512, side).slices
     old, new = (luminance(x).astype("f4") for x in (photo.pixels, result))

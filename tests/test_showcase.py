@@ -106,5 +106,5 @@ def test_a_slider_grows_steadily_and_keeps_the_mask_and_the_skins_tone(editor, p
     little, some, much = (np.abs(draft.astype(int) - start).mean() for draft in drafts)
     assert 0 < little < some < much
     pixels, seen = see(portrait, Edit(style={name: -0.5}))
-    assert mean_iou(confusion_of(portrait.mask, seen)) > 0.85
+    assert mean_iou(confusion_of(editor.models.parse(start), seen)) > 0.85
     assert abs(skin_lab(pixels, seen)[0] - skin_lab(start, seen)[0]) < 2

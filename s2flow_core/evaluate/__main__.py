@@ -16,6 +16,7 @@ from ..errors import FileError, S2FlowError
 from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place
 from ..nets.flow import Flow
+from ..photo.locate import Parse
 from ..train.data import list_photos
 from .cases import Cases, opened
 from .clips import measure_clips
@@ -91,7 +92,7 @@ def _measure(options: argparse.Namespace) -> Tables:
         hair = {"Hair": measure_hair_masks(editor, options.hair)} if options.hair else {}
         return hair | {"Pixels that are not the person's": measure_intruders(editor, *sources)}
     if options.command == "parser":
-        parsers = {
+        parsers: dict[str, Parse] = {
             "the editor's mask": partial(mask_of_crop, editor.models),
             "parser": editor.models.parse,
             "judge": Panel(device, options.weights).parse,

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .filters import gaussian, inpaint, resized, scaled
 
 _PATCH, _STRIDE = 18, 10
+_BROAD = 3.9
 _CANDIDATES = 3000
 _FEWEST = 300  # with fewer, a texture would repeat like wallpaper
 _GUESSED = 0.1  # the weight of a pixel that is still the smooth fill's
@@ -24,15 +25,15 @@ def quilted(picture: np.ndarray, hole: np.ndarray, source: np.ndarray) -> np.nda
     corners = corners[np.random.RandomState(0).permutation(len(corners))[:_CANDIDATES]]
     edge = np.minimum(*(x := np.arange(_PATCH * zoom, dtype=np.float32) + 0.5, x[::-1])) / zoom
     window = np.outer(edge**3, edge**3)  # steep, since an average of textures is a blur
+    # The patches' broad colours are blended more widely than their detail, or they would show.
+    canvas = np.where(source[..., None], small, smooth)
+    detail = picture - resized(gaussian(canvas, _BROAD), len(picture))
     total, weight = np.zeros_like(picture), np.zeros(picture.shape[:2], np.float32)
-    for to, taken in _matches(small, smooth, hole, source, corners):
-        total[_patch(to, zoom)] += picture[_patch(taken, zoom)] * window[..., None]
+    for to, taken in _matches(small, canvas, hole, source, corners):
+        total[_patch(to, zoom)] += detail[_patch(taken, zoom)] * window[..., None]
         weight[_patch(to, zoom)] += window
-    quilt = scaled(total, 1 / (weight + np.float32(1e-9)))
-    # The patches give the texture, and the hole's rim the light.
-    covered, coarse = resized(weight, len(hole)) > 0, resized(quilt, len(hole))
-    rim = cv2.erode(covered.view(np.uint8), np.ones((3, 3))).view(bool) & source
-    return quilt + resized(gaussian(inpaint(small - coarse, rim), 2), len(picture))
+    broad = resized(gaussian(canvas, _BROAD), len(picture))
+    return broad + scaled(total, 1 / (weight + np.float32(1e-9)))
 
 
 def _patch(corner: np.ndarray, zoom: int = 1) -> tuple[slice, ...]:
@@ -40,17 +41,16 @@ def _patch(corner: np.ndarray, zoom: int = 1) -> tuple[slice, ...]:
 
 
 def _matches(
-    small: np.ndarray, smooth: np.ndarray, hole: np.ndarray, source: np.ndarray, corners: np.ndarray
+    small: np.ndarray, canvas: np.ndarray, hole: np.ndarray, source: np.ndarray, corners: np.ndarray
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """From the rim inward, each the best match for what is known or filled around it."""
+    """From the rim inward, each the best match for what is around it. Paints them on the canvas."""
     patches = sliding_window_view(small, (_PATCH, _PATCH, 3))[corners[:, 0], corners[:, 1], 0]
     patches = patches.reshape(len(corners), -1)
     terms = np.hstack([(patches**2).reshape(len(corners), -1, 3).sum(axis=2), -2 * patches])
     starts = np.unique(np.arange(0, len(hole), _STRIDE).clip(0, len(hole) - _PATCH))
     places = [np.array((y, x)) for y in starts for x in starts]
     depth = cv2.distanceTransform((~source).view(np.uint8), cv2.DIST_L2, 3)
-    canvas, known = np.where(source[..., None], small, smooth), np.where(source, 1, _GUESSED)
-    known, matches, uses = known.astype(np.float32), [], np.zeros(len(corners))
+    known, matches, uses = np.where(source, 1, _GUESSED).astype("f4"), [], np.zeros(len(corners))
     for to in sorted(
         (x for x in places if hole[_patch(x)].any()), key=lambda x: depth[_patch(x)].mean()
     ):

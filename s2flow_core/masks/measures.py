@@ -3,7 +3,6 @@
 import cv2
 import numpy as np
 
-from ..errors import EditError
 from ..labels import FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 
 _CHEEKS, _MIDDLE = np.s_[270:350], np.s_[200:430, 170:342]
@@ -24,13 +23,11 @@ def turn_of(mask: np.ndarray) -> float:
     return float(abs(2 * midline_of(mask) - cheeks[0] - cheeks[-1]) / np.ptp(cheeks))
 
 
-def check_drawable(mask: np.ndarray, occluded: np.ndarray) -> None:
-    """The generator knows faces that show, from the front or half way round."""
-    advice = "Only its hair can be changed. If the mask is wrong, correct it."
+def obstacle_in(mask: np.ndarray, occluded: np.ndarray) -> str | None:
+    """Why the generator cannot draw this face, if it cannot."""
     if (occluded & (mask == Label.BACKGROUND))[_MIDDLE].mean() > _MOST_COVERED:
-        raise EditError(f"Too much of this face is covered to edit it. {advice}")
-    if turn_of(mask) > _MOST_TURNED:
-        raise EditError(f"This face is turned too far aside to edit it. {advice}")
+        return "Too much of this face is covered to edit it."
+    return "This face is turned too far aside to edit it." if turn_of(mask) > _MOST_TURNED else None
 
 
 def smile_of(mask: np.ndarray) -> float:

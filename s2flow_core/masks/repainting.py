@@ -20,6 +20,7 @@ _TILE = 16  # pixels of the crop or of the photo, whichever are larger
 _DRIFTING = 0.3  # of the tiles with an edge. Strokes touch few, and another framing nearly all.
 _INTACT = 0.2  # of those tiles, the least that shows where a mask came from
 _ALIKE = 0.9
+_IN_CROP = padded(np.ones((MASK_SIDE, MASK_SIDE), bool))
 
 
 def fit_to_face(
@@ -75,6 +76,8 @@ def _fit_from_photo(
         raise EditError("The mask is repainted only far from this face.")
     if _has_drifted(new, old, face):
         repainted = _strokes(new, old, face)
+        # Round the crop only hair can be edited, and the other labels are far less sure.
+        repainted &= _IN_CROP | (new == Label.HAIR) | (old == Label.HAIR)
     # The two brows' colours are too close to tell apart under soft paint.
     repainted &= ~(among(new, BROWS) & among(old, BROWS))
     cropped = _wide(mask.labels, face)
@@ -113,7 +116,7 @@ def _crop_over(mask: MaskFile, face: Face, under: np.ndarray) -> np.ndarray:
     square = CROP.padded(MASK_SIDE // 10, WIDE_SIDE).slices  # however it was framed
     if not mask.is_layer and np.count_nonzero(labels) == np.count_nonzero(labels[square]):
         # Other parsers label the aligned square alone.
-        silent = (labels == Label.BACKGROUND) & ~padded(np.ones((MASK_SIDE,) * 2, bool))
+        silent = (labels == Label.BACKGROUND) & ~_IN_CROP
     return np.where(silent, under, labels)
 
 

@@ -1,11 +1,10 @@
 """The wide mask: the crop's labels, and as much again all round as hair can reach."""
 
-import cv2
 import numpy as np
 
 from ..box import Box
 from ..imageops.filters import gaussian
-from ..imageops.morphology import box_around, connected_to, convex_hull
+from ..imageops.morphology import box_around, connected_to, convex_hull, distance_to
 from ..labels import MASK_SIDE, WIDE_SIDE, Label, among
 from ..photo.face import Face, Size
 
@@ -45,31 +44,34 @@ def laid_over(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
         return layer if len(layer) == len(under) else in_crop(layer)
     result = under.copy()
     result[CROP.slices] = layer
-    was_hair = (under[CROP.slices] == Label.HAIR) & _RIM
-    if (cut := was_hair & (layer != Label.HAIR)).any():
+    if (cut := _cut_at_the_rim(layer, under)).any():
         # A crop's mask cannot say what becomes of the hair beyond it: that goes with the nearest.
-        to_cut, to_kept = (
-            cv2.distanceTransform((~padded(x)).view(np.uint8), cv2.DIST_L2, 3)
-            for x in (cut, was_hair & ~cut)
-        )
-        beyond = (under == Label.HAIR) & ~padded(np.ones_like(cut))
-        gone = beyond & (to_cut < 3 * to_kept) & connected_to(under == Label.HAIR, padded(cut))
-        if gone.any():
-            ground = np.where(padded(cut), result, under)
-            result[gone] = ground_behind(ground, gone)[gone]
+        hair = under == Label.HAIR
+        to_cut, to_kept = (distance_to(padded(x)) for x in (cut, in_crop(hair) & _RIM & ~cut))
+        gone = (to_cut < 3 * to_kept) & connected_to(hair, padded(cut))
+        gone[CROP.slices] = False
+        result[gone] = ground_behind(result, gone)[gone]
     return result
 
 
 def narrowed(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
     """The crop's part of a wide mask, if that says the same."""
-    small = in_crop(layer)
-    return small if np.array_equal(laid_over(small, under), layer) else layer
+    small, differing = in_crop(layer), layer != under
+    differing[CROP.slices] = False
+    return layer if differing.any() or _cut_at_the_rim(small, under).any() else small
+
+
+def _cut_at_the_rim(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
+    """The hair that a crop's mask removes at its edge, if there is any hair past that."""
+    hair = under[CROP.slices] == Label.HAIR
+    goes_on = np.count_nonzero(under[CROP.padded(1, WIDE_SIDE).slices] == Label.HAIR) > hair.sum()
+    return hair & _RIM & (layer != Label.HAIR) & goes_on
 
 
 def ground_behind(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The background and body that would show without a region, in a mask of either size."""
     top, left, *_ = CROP if len(mask) == WIDE_SIDE else Box.square(0)
-    y, x = np.indices(mask.shape, sparse=True)
+    y, x = np.ogrid[: len(mask), : len(mask)]
     y, x, seen = y - top, x - left - MASK_SIDE // 2, among(mask, _BODY) & ~region
     seen &= (y > _SHOULDERS) & (np.abs(x) < _REACH)
     body = seen.copy()

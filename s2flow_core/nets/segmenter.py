@@ -40,7 +40,7 @@ class Segmenter(nn.Module):
         distance = where.norm(dim=1, keepdim=True)
         rings = [torch.exp(-((distance / radius) ** 2)) for radius in (0.25, 0.5, 1)]
         where = torch.cat([(2 * where).tanh(), (2 * where).tanh().abs(), *rings], dim=1)
-        early, late = self.locate(where.to(self.edges[0].weight)).split([128, 256], dim=1)
+        early, late = self.locate(where.to(next(self.locate.parameters()))).split([128, 256], dim=1)
         fine, middle = self.body.trunk.shallow(picture)
         coarse = self.body.trunk.layer3(middle := middle + early)
         x = self.body.decode(fine, middle, coarse + F.avg_pool2d(late, 2)).to(fine.dtype)

@@ -11,7 +11,7 @@ from ..imageops.morphology import distance_to
 from ..labels import BARE, SURROUNDINGS, Label, among
 from .roi import WideROI
 
-FLYAWAYS = 32  # how far they reach from the label, in mask pixels
+FLYAWAYS = 18  # how far from the label they are dyed, in mask pixels
 _LEAST = 200  # of those pixels
 
 
@@ -37,7 +37,7 @@ def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | No
         [
             smoothstep(away, 2.5, 0.5),
             smoothstep(away, 10, 2) * blur(among(labels, BARE), 1.5 * unit),
-            smoothstep(away, FLYAWAYS, 4) * blur(behind, 1.5 * unit),
+            smoothstep(away, FLYAWAYS, FLYAWAYS / 3) * blur(behind, 1.5 * unit),
         ]
     )
     open_edge = blur(behind, 8 * unit) / (blur(~hair, 8 * unit) + np.float32(1e-4))

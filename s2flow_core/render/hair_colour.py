@@ -55,7 +55,7 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     np.copyto(labels[CROP.slices], state.labels.repeat(2, 0).repeat(2, 1), where=redrawn)
     if not (hair := labels == Label.HAIR).any():
         return None
-    roi = WideROI.around(face, hair, FLYAWAYS, 1 if state.final else 0.5)
+    roi = WideROI.around(face, hair, 2 * FLYAWAYS, 1 if state.final else 0.5)
     pixels = _pixels_in(subject, roi).copy()
     for layer in state.rendering.layers:
         layer.onto(pixels, roi.frame)

@@ -21,7 +21,6 @@ from ..imageops.morphology import distance_to
 from ..imageops.quilting import quilted
 from ..labels import HEADWEAR, Label, among
 from ..masks.wide import in_crop
-from .hair import FLYAWAYS
 from .layer import Layer
 from .plan import Mask
 from .roi import ROI, WideROI
@@ -34,6 +33,7 @@ _FILLED = (Label.BACKGROUND, Label.CLOTHES, Label.NECK, Label.HAIR)  # from the 
 _SOURCES = 140  # how far round the cut textures are taken from, in mask pixels
 _TIPS = SCALP._replace(seeds=70_000, length=0.07, width=0.0005, stray=0.14)
 _FINEST = 1792
+_STRAYS = 32  # how far strands stray from the label
 _LEAST = 150  # pixels to take a colour from
 _RAGGED = 10  # how much longer or shorter a lock may be than it was painted
 _LOCKS = gaussian(np.random.RandomState(0).randn(1, 512), 2)[0] * 2.6
@@ -56,7 +56,7 @@ def haircut(subject: Subject, state: State, cut: Mask, strength: float) -> State
     changed, was_hair = start != wanted, among(start, HEADWEAR)
     from_cut, from_hair = distance(changed & was_hair), distance(was_hair)
     # Stray strands go with the hair that they stray from.
-    gone = smoothstep(from_cut, 1.5 * FLYAWAYS, FLYAWAYS) * smoothstep(from_cut - from_hair, 16, 6)
+    gone = smoothstep(from_cut, 1.5 * _STRAYS, _STRAYS) * smoothstep(from_cut - from_hair, 16, 6)
     clean = (foreign == 0) & roi.frame.inside(parsed.photo.size, roi.side) & ~changed
     from_ends = distance(wanted == Label.HAIR)
     result, fade = photo, np.zeros(photo.shape[:2], np.float32)
@@ -64,7 +64,7 @@ def haircut(subject: Subject, state: State, cut: Mask, strength: float) -> State
         is_hair, own = label == Label.HAIR, wanted == label
         share = smoothstep(distance(changed & own), 24, 2) if is_hair else gone
         kinds = [start == label, among(start, (Label.NECK, Label.CLOTHES)), ~was_hair]
-        kinds, margins = (kinds[:1], [0]) if is_hair else (kinds, [FLYAWAYS, 4])
+        kinds, margins = (kinds[:1], [0]) if is_hair else (kinds, [_STRAYS, 4])
         sources = (clean & (distance(~x) > 4) & (from_hair >= y) for x in kinds for y in margins)
         source = next((x for x in sources if x.sum() > _LEAST), None)
         if source is None or not (own & (share > 0.5)).any():
@@ -77,9 +77,7 @@ def haircut(subject: Subject, state: State, cut: Mask, strength: float) -> State
         result, fade = mix(result, fill, share), fade + (1 - fade) * share
     finish = _ends(subject, fine, result, wanted, changed) if state.final else None
     offset = strength * (result - scaled(photo, 1 - fade))
-    layer = Layer(
-        roi.frame, distance(changed) < 2 * FLYAWAYS, strength * fade, offset, None, finish
-    )
+    layer = Layer(roi.frame, distance(changed) < 2 * _STRAYS, strength * fade, offset, None, finish)
     return replace(state, rendering=state.rendering.under(subject, layer))
 
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
+from ..errors import EditError
 from ..imageops.morphology import box_around, dilate, distance_to
 from ..labels import FACE, HEADWEAR, MASK_SIDE, SURROUNDINGS, Label, among
 from ..masks.completion import complete
-from ..masks.measures import check_drawable
+from ..masks.measures import obstacle_in
 from ..masks.parts import HEAD, TABLE, Part
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
@@ -78,10 +79,14 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     settings = [Restyle(own.name, OWN, value, own.step) for own, value in edit.custom.items()]
     settings += [Restyle(name, SLIDERS[name], x) for name, x in values_of(edit.style).items()][::-1]
     settings = [each for each in settings if each.value and edit.strength]
-    if edit.strength and (
-        glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
-    ):
-        check_drawable(start, parsed.occluded)
+    draws = glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
+    if draws and edit.strength:
+        # A correction can lift the refusal.
+        obstacles = [obstacle_in(mask, parsed.occluded) for mask in (parsed.mask, start)]
+        if all(obstacles):
+            raise EditError(
+                f"{obstacles[0]} Its hair can be dyed. If the mask is wrong, correct it."
+            )
     return Plan(
         Mask(painted.tobytes()),
         Mask(drawn.tobytes()),

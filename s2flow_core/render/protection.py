@@ -46,7 +46,7 @@ def _not_theirs(parsed: ParsedFace, edit: Edit) -> np.ndarray:
     """A correction can claim a pixel, and paint can cover a hand or a hat, but not a neighbour."""
     start, painted = edit.start_from(parsed.wide_mask), edit.painted_over(parsed.wide_mask)
     foreign = (parsed.foreign > 0) & (start == Label.BACKGROUND)
-    kept = (foreign | (start == Label.HAT)) & (start == painted)
-    kept |= foreign & (parsed.foreign == Region.NEIGHBOUR)
-    # The feathering must not eat into the person.
-    return cv2.erode(kept.view(np.uint8) * np.uint8(255), _DISC, iterations=2)
+    kept = foreign & ((start == painted) | (parsed.foreign == Region.NEIGHBOUR))
+    # Hair strays under a hat's edge, so that is left free.
+    kept |= cv2.erode(((start == Label.HAT) & (painted == Label.HAT)).view(np.uint8), _DISC) > 0
+    return cv2.erode(kept.view(np.uint8) * np.uint8(255), _DISC)  # as a lock will be dilated

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import FileError
-from ..imageops.filters import gaussian, mix
+from ..imageops.filters import gaussian, mix, resized
 from ..labels import Region
 from ..photo.face import Face
 from .partial_labels import bits
@@ -62,8 +62,7 @@ class Occluders:
         plain = [(235, 235, 235), (150, 195, 225), (30, 30, 34), rng.uniform(0, 255, 3)]
         cloth = np.full((_DRAWN, _DRAWN, 3), plain[rng.integers(4)], np.float32)
         if self._things and rng.random() < 0.3:
-            thing = self._things[rng.integers(len(self._things))].astype(np.float32)
-            thing = cv2.resize(thing, (_DRAWN, _DRAWN))
+            thing = resized(self._things[rng.integers(len(self._things))], _DRAWN).astype("f4")
             cloth = mix(cloth, thing[..., :3].copy(), thing[..., 3] / 255)
         elif rng.random() < 0.25:  # a print
             spots = gaussian(rng.normal(size=cloth.shape[:2]), rng.uniform(1, 4))
@@ -87,7 +86,7 @@ def _face_mask(rng: np.random.Generator) -> np.ndarray:
     outline = np.add([*half, *[(-x, y) for x, y in half[-2:0:-1]]], (0.5, 0))
     outline = np.rint(_DRAWN * (outline + rng.normal(0, 0.015, outline.shape))).astype(np.int32)
     shape = cv2.fillPoly(np.zeros((_DRAWN, _DRAWN), np.uint8), [outline], [255])
-    shape = cv2.compare(gaussian(shape, 3), 127, cv2.CMP_GT)  # type: ignore[call-overload]
+    shape = (gaussian(shape, 3) > 127) * np.uint8(255)
     for corner, way in ((2, 1), (3, 1), (-2, -1), (-3, -1)):
         cv2.line(shape, outline[corner], outline[corner] + (7 * way, -14), [255], 2)
     return shape
@@ -96,8 +95,10 @@ def _face_mask(rng: np.random.Generator) -> np.ndarray:
 def _microphone(rng: np.random.Generator) -> np.ndarray:
     shape = np.zeros((_DRAWN, _DRAWN), np.uint8)
     head, radius = (_DRAWN * rng.uniform((0.3, 0.65), (0.7, 0.9))).astype(int), rng.integers(7, 22)
-    cv2.line(shape, head, (int(rng.uniform(-1, 2) * _DRAWN), 2 * _DRAWN), [255], int(radius))
-    return cv2.circle(shape, head, int(radius), [255], cv2.FILLED)
+    cv2.line(
+        shape, head.tolist(), (int(rng.uniform(-1, 2) * _DRAWN), 2 * _DRAWN), [255], int(radius)
+    )
+    return cv2.circle(shape, head.tolist(), int(radius), [255], cv2.FILLED)
 
 
 def _laid_on(scene: Scene, thing: np.ndarray, frame: Face, rng: np.random.Generator) -> Scene:
