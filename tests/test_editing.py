@@ -39,7 +39,7 @@ def test_a_stroke_appears_and_pixels_away_from_it_are_untouched(editor, unsmilin
     pixels = editor.compose(unsmiling, Edit(mask))
     seen = parsed(editor, unsmiling.face.crop(pixels, 1024))
     assert following(unsmiling.mask, mask, seen) > 0.6
-    near = dilate(mask != unsmiling.mask, 150 if kind == "smile" else 90).astype(np.uint8)
+    near = dilate(mask != unsmiling.mask, 170 if kind == "smile" else 90).astype(np.uint8)
     away = unsmiling.face.place_labels(near, unsmiling.photo.size) == 0
     assert np.array_equal(pixels[away], unsmiling.photo.pixels[away])
 

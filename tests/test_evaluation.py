@@ -70,7 +70,8 @@ def test_the_person_benchmark_measures_hair_neighbours_and_occluders(editor, tmp
     Image.new("RGBA", (50, 50), "blue").save(tmp_path / "things/box.png")
     arguments = [tmp_path, "--hair", tmp_path / "hair", "--occluders", tmp_path / "things"]
     assert main(["person", *map(str, arguments), "--out", str(tmp_path)]) == 0
-    hair, others = json.loads((tmp_path / "person.json").read_text()).values()
+    hair, others, (refused,) = json.loads((tmp_path / "person.json").read_text()).values()
+    assert refused["turned or covered too far"] == 0
     assert hair[0]["photos"] == 2 and hair[0]["mean IoU"] > 0.85
     assert [row["photos"] for row in others] == [1, 2] and all(x["changed"] < 0.1 for x in others)
 

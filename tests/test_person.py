@@ -1,5 +1,7 @@
 """The whole head, and only this person."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ RED = Edit(style={"hair-red": 1})
 def opened(editor, pixels, face=SQUARE, others=()):
     """With the encoder's guess for its fit, which is all that these edits need."""
     portrait = editor.guess(parse_face(editor.models, Photo(pixels), face, others=others))
-    fit = type(portrait.fit)(portrait.fit.latent, portrait.fit.w, editor.models.stack.identity, {})
+    fit = replace(portrait.fit, generator=editor.models.stack.identity, tuning={})
     return portrait.with_fit(fit)
 
 
@@ -155,6 +157,16 @@ def test_a_face_mask_keeps_its_pixels(editor, generated):
     assert (in_crop(portrait.foreign) == Region.OCCLUDER)[cloth].mean() > 0.9
     moved = changed(editor, portrait, Edit(style={"beard": 1, "age": 1}))
     assert moved[cloth].mean() < 0.02 and moved[portrait.mask == Label.SKIN].mean() > 0.5
+
+
+def test_the_window_says_once_why_a_face_in_profile_cannot_be_aged(ui):
+    portrait = ui.document.portrait
+    mask = portrait.wide_mask.copy()
+    far_side = mask[:, : CROP.left + 250]
+    far_side[far_side != Label.NOSE] = Label.BACKGROUND
+    ui.document.take_face(replace(portrait, wide_mask=mask))
+    ui.drag_slider("age", 40)
+    assert np.array_equal(ui.settle(), portrait.crop) and "turned too far" in ui.message()
 
 
 def test_a_hidden_face_says_so_and_its_hair_can_still_be_dyed(editor, generated):

@@ -23,7 +23,7 @@ from .clips import measure_clips
 from .codes import measure_codes
 from .panel import Panel
 from .parser import mask_of_crop, measure_parsers
-from .person import measure_hair_masks, measure_intruders
+from .person import measure_hair_masks, measure_intruders, measure_refusals
 from .quality import measure_cases
 from .realism import measure_hair, measure_likeness, measure_years
 from .report import Tables, markdown, quality_tables
@@ -90,7 +90,10 @@ def _measure(options: argparse.Namespace) -> Tables:
     if options.command == "person":
         sources = options.labelled, options.occluders, options.most_photos, options.seed
         hair = {"Hair": measure_hair_masks(editor, options.hair)} if options.hair else {}
-        return hair | {"Pixels that are not the person's": measure_intruders(editor, *sources)}
+        return hair | {
+            "Pixels that are not the person's": measure_intruders(editor, *sources),
+            "Refused": measure_refusals(editor, options.labelled),
+        }
     if options.command == "parser":
         parsers: dict[str, Parse] = {
             "the editor's mask": partial(mask_of_crop, editor.models),

@@ -14,7 +14,8 @@ from ..errors import EditError, NoFaceError
 from ..imageops.morphology import erode
 from ..inversion.encode import parse_face
 from ..labels import MASK_SIDE, Label, Region
-from ..masks.wide import placed
+from ..masks.measures import obstacle_in
+from ..masks.wide import in_crop, placed
 from ..photo.face import Face
 from ..photo.photo import Photo
 from ..train.occluders import Occluders
@@ -62,6 +63,12 @@ def measure_intruders(
         row: Row = {"on": name, "photos": len(total), "changed": changed.sum() / total.sum()}
         rows.append(row | {"photos with none": int((changed == 0).sum())})
     return rows
+
+
+def measure_refusals(editor: Editor, labelled: Path) -> list[Row]:
+    faces = (parse_face(editor.models, Photo(x.pixels), _FACE) for x in labelled_scenes(labelled))
+    refused = [bool(obstacle_in(face.mask, in_crop(face.foreign))) for face in faces]
+    return [{"photos": len(refused), "turned or covered too far": sum(refused)}]
 
 
 def _changed(editor: Editor, scene: Scene, theirs: np.ndarray) -> tuple[int, int]:

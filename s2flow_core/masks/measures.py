@@ -15,19 +15,17 @@ def midline_of(mask: np.ndarray) -> float:
     return moments["m10"] / moments["m00"] if moments["m00"] else MASK_SIDE / 2
 
 
-def turn_of(mask: np.ndarray) -> float:
-    """How far the nose lies from the middle of the cheeks: 0 from the front, 1 at their edge."""
-    (cheeks,) = np.nonzero(among(mask[_CHEEKS], FACE).mean(axis=0) > 0.5)
-    if len(cheeks) < 2 or not (mask == Label.NOSE).any():
-        return 0
-    return float(abs(2 * midline_of(mask) - cheeks[0] - cheeks[-1]) / np.ptp(cheeks))
-
-
-def obstacle_in(mask: np.ndarray, occluded: np.ndarray) -> str | None:
+def obstacle_in(mask: np.ndarray, foreign: np.ndarray) -> str | None:
     """Why the generator cannot draw this face, if it cannot."""
-    if (occluded & (mask == Label.BACKGROUND))[_MIDDLE].mean() > _MOST_COVERED:
+    hidden = (foreign > 0) & (mask == Label.BACKGROUND)
+    if hidden[_MIDDLE].mean() > _MOST_COVERED:
         return "Too much of this face is covered to edit it."
-    return "This face is turned too far aside to edit it." if turn_of(mask) > _MOST_TURNED else None
+    (cheeks,) = np.nonzero(among(mask[_CHEEKS], FACE).mean(axis=0) > 0.5)
+    if len(cheeks) < 2 or hidden[_CHEEKS, 140:372].any():
+        return None
+    # 0 with the nose midway between the cheeks' edges, and 1 with it at either.
+    turn = abs(2 * midline_of(mask) - cheeks[0] - cheeks[-1]) / np.ptp(cheeks)
+    return "This face is turned too far aside to edit it." if turn > _MOST_TURNED else None
 
 
 def smile_of(mask: np.ndarray) -> float:

@@ -16,7 +16,7 @@ from ..masks.measures import obstacle_in
 from ..masks.parts import HEAD, TABLE, Part
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
-from ..masks.wide import CROP
+from ..masks.wide import CROP, in_crop
 from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
 
@@ -82,7 +82,7 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     draws = glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
     if draws and edit.strength:
         # A correction can lift the refusal.
-        obstacles = [obstacle_in(mask, parsed.occluded) for mask in (parsed.mask, start)]
+        obstacles = [obstacle_in(mask, in_crop(parsed.foreign)) for mask in (parsed.mask, start)]
         if all(obstacles):
             raise EditError(
                 f"{obstacles[0]} Its hair can be dyed. If the mask is wrong, correct it."
