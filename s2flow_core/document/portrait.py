@@ -9,6 +9,7 @@ import numpy as np
 
 from ..labels import Region
 from ..masks.files import MaskFile, read_mask, write_mask
+from ..masks.measures import obstacle_in
 from ..masks.origin import Origin
 from ..masks.repainting import fit_to_face
 from ..masks.wide import in_crop, narrowed, placed
@@ -43,6 +44,13 @@ class ParsedFace:
     def occluded(self) -> np.ndarray:
         """Where in the crop something is in front of the person."""
         return in_crop(self.foreign) == Region.OCCLUDER
+
+    def obstacle(self, corrected: np.ndarray | None = None) -> str | None:
+        """Why the generator cannot draw it, if so. A corrected crop's mask can lift that."""
+        foreign = in_crop(self.foreign)
+        if corrected is not None and not obstacle_in(corrected, foreign):
+            return None
+        return obstacle_in(self.mask, foreign)
 
     def alone(self) -> "ParsedFace":
         """Without whatever a subclass adds."""

@@ -60,9 +60,14 @@ def _is_bare(mask: np.ndarray) -> bool:
 def opened(editor: Editor, paths: Sequence[Path]) -> Iterator[Portrait]:
     for path in paths:
         try:
-            yield editor.open(path)
+            portrait = editor.open(path)
         except NoFaceError as error:
             print(error, file=sys.stderr)
+            continue
+        if obstacle := portrait.obstacle():
+            print(f"{path}: {obstacle}", file=sys.stderr)
+        else:
+            yield portrait
 
 
 class Cases:
@@ -96,7 +101,7 @@ class Cases:
         return [self._panel.parse(next(self._drawings(suits)).full) for suits in wanted]
 
     def faces(self) -> Iterator[Portrait]:
-        return map(self.portrait_of, self._drawings(_is_any))
+        return (x for x in map(self.portrait_of, self._drawings(_is_any)) if not x.obstacle())
 
     def generated(self, count: int) -> Iterator[Case]:
         """A new face for each case, taking the kinds in turn."""

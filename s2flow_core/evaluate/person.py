@@ -14,8 +14,7 @@ from ..errors import EditError, NoFaceError
 from ..imageops.morphology import erode
 from ..inversion.encode import parse_face
 from ..labels import MASK_SIDE, Label, Region
-from ..masks.measures import obstacle_in
-from ..masks.wide import in_crop, placed
+from ..masks.wide import placed
 from ..photo.face import Face
 from ..photo.photo import Photo
 from ..train.occluders import Occluders
@@ -67,7 +66,7 @@ def measure_intruders(
 
 def measure_refusals(editor: Editor, labelled: Path) -> list[Row]:
     faces = (parse_face(editor.models, Photo(x.pixels), _FACE) for x in labelled_scenes(labelled))
-    refused = [bool(obstacle_in(face.mask, in_crop(face.foreign))) for face in faces]
+    refused = [bool(face.obstacle()) for face in faces]
     return [{"photos": len(refused), "turned or covered too far": sum(refused)}]
 
 

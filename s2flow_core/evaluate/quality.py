@@ -1,5 +1,6 @@
 """Making each case's edit in every way that is compared, and measuring the results."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
@@ -48,6 +49,9 @@ def measure_cases(
     models, last, before = editor.models, None, None
     for case in cases:
         portrait = case.portrait
+        if obstacle := portrait.obstacle(case.start):
+            print(f"{case.name}: {obstacle}", file=sys.stderr)
+            continue
         if portrait is not last or before is None:
             last, before = portrait, panel.read(portrait.crop)
         edited = editor.compose(portrait, Edit(case.painted, corrected=case.start))

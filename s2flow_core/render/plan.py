@@ -12,11 +12,10 @@ from ..errors import EditError
 from ..imageops.morphology import box_around, dilate, distance_to
 from ..labels import FACE, HEADWEAR, MASK_SIDE, SURROUNDINGS, Label, among
 from ..masks.completion import complete
-from ..masks.measures import obstacle_in
 from ..masks.parts import HEAD, TABLE, Part
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
-from ..masks.wide import CROP, in_crop
+from ..masks.wide import CROP
 from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
 
@@ -80,13 +79,8 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     settings += [Restyle(name, SLIDERS[name], x) for name, x in values_of(edit.style).items()][::-1]
     settings = [each for each in settings if each.value and edit.strength]
     draws = glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
-    if draws and edit.strength:
-        # A correction can lift the refusal.
-        obstacles = [obstacle_in(mask, in_crop(parsed.foreign)) for mask in (parsed.mask, start)]
-        if all(obstacles):
-            raise EditError(
-                f"{obstacles[0]} Its hair can be dyed. If the mask is wrong, correct it."
-            )
+    if draws and edit.strength and (obstacle := parsed.obstacle(start)):
+        raise EditError(f"{obstacle} Its hair can be dyed. If the mask is wrong, correct it.")
     return Plan(
         Mask(painted.tobytes()),
         Mask(drawn.tobytes()),
