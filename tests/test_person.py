@@ -9,7 +9,7 @@ from PIL import Image
 
 from s2flow_core import Edit, EditError, Label, Project
 from s2flow_core.imageops.colour import mean_lab
-from s2flow_core.imageops.matting import matted
+from s2flow_core.imageops.matting import matte_of
 from s2flow_core.imageops.morphology import dilate, erode
 from s2flow_core.imageops.quilting import quilted
 from s2flow_core.inversion.encode import parse_face
@@ -205,9 +205,8 @@ def test_a_matte_finds_a_known_opacity(seed):
     alpha = np.clip((70 - x) / 12, 0, 1)
     front, back = rng.uniform(0, 0.3, 3), rng.uniform(0.6, 1, 3)
     picture = (back + alpha[..., None] * (front - back)).astype(np.float32)
-    matte, colours = matted(picture, x < 55, x > 73, (0 * x + 0.5, 0 * x, 0 * x + 1), 20)
-    assert np.abs(matte.of(picture) - alpha).max() < 0.06
-    assert np.abs(colours - front).max() < 0.05
+    matte = matte_of(picture, x < 55, x > 73, 0 * x + 0.5, 20)
+    assert np.abs(matte - alpha).max() < 0.06
 
 
 def test_quilting_carries_stripes_across_a_hole():

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..imageops.colour import to_float
 from ..imageops.filters import blur, smoothstep
-from ..imageops.matting import Matte, matted
-from ..imageops.morphology import distance_to
+from ..imageops.matting import matte_of
+from ..imageops.morphology import distance_to, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 from .roi import WideROI
 
-FLYAWAYS = 18  # how far from the label they are dyed, in mask pixels
+FLYAWAYS = 13  # how far from the label they are dyed, in mask pixels
 _LEAST = 200  # of those pixels
 
 
@@ -19,8 +19,7 @@ class Hair(NamedTuple):
     roi: WideROI
     photo: np.ndarray
     labels: np.ndarray
-    matte: Matte
-    colours: np.ndarray  # the hair's own, without what shows through it
+    matte: np.ndarray  # how much of each pixel is hair
     core: np.ndarray  # where it is all hair
 
 
@@ -31,8 +30,8 @@ def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | No
     away, depth, from_behind = (distance_to(x) / unit for x in (hair, ~hair, behind))
     if (depth > 2).mean() * roi.box.size[0] ** 2 < _LEAST:
         return None
-    # Its outline is ragged against the background, and its hairline nearly where it is drawn.
-    least = smoothstep(depth, 1, 9) * smoothstep(from_behind, 4, 26)
+    # Skin shows through its hairline, and the background through its outline.
+    least = smoothstep(depth, 2, 16) * smoothstep(from_behind, 4, 26)
     most = np.maximum.reduce(
         [
             smoothstep(away, 2.5, 0.5),
@@ -41,9 +40,8 @@ def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | No
         ]
     )
     open_edge = blur(behind, 8 * unit) / (blur(~hair, 8 * unit) + np.float32(1e-4))
-    guess = smoothstep((depth - away - 2) / (1 + 1.4 * open_edge), -4.5, 4.5)
-    inside, outside = smoothstep(depth, 2, 16) ** 2, smoothstep(away / (1 + open_edge), 2, 11) ** 2
-    bounds = guess, least, np.maximum(least, most)
-    matte, colours = matted(photo, inside, outside, bounds, 7 * unit)
-    core = (matte.of(photo) > 0.8) & (depth > 2)
-    return Hair(roi, photo, labels, matte, colours, core if core.any() else depth > 2)
+    guess = smoothstep(depth - away, -5, 11)
+    inside, outside = smoothstep(depth, 3, 20) ** 2, smoothstep(away / (1 + open_edge), 2, 11) ** 2
+    matte = least + (most - least).clip(0) * matte_of(photo, inside, outside, guess, 7 * unit)
+    core = erode(matte > 0.9, 2 * unit)
+    return Hair(roi, photo, labels, matte, core if core.any() else depth > 2)

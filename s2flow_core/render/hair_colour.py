@@ -4,7 +4,7 @@ import numpy as np
 
 from ..imageops.colour import mean_lab, to_lab
 from ..imageops.filters import resized, smoothstep
-from ..imageops.morphology import feather, nearest_of
+from ..imageops.morphology import erode, feather, nearest_of
 from ..labels import BROWS, MASK_SIDE, Label, among
 from ..masks.wide import CROP
 from ..models.synthesis import Synthesis
@@ -21,6 +21,7 @@ from .subject import Subject, stage
 
 _GREY, _BROWN = (np.array(HAIR_COLOURS[name]) for name in ("hair-gray", "hair-brown"))
 _GREYING = (30, 78)  # the years between which hair loses its colour
+_TRIES = 2
 
 
 @stage(2)
@@ -35,15 +36,16 @@ def recoloured(
     """`cut` has the wide labels after a haircut."""
     if not (hair := _hair_in(subject, state, cut)):
         return state.rendering
-    colour = to_lab(hair.colours[hair.core][None, ::3])[0].mean(axis=0)
+    colour = to_lab(hair.photo[hair.core][None, ::3])[0].mean(axis=0)
     change = _change_of(subject, colour, colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    drawn = _dyed(subject, state, change).picture(state.final)
+    dyed = _dyed(subject, state, change)
+    old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
     whitening = min(0.6, change[0] / 30) * max(0, 1 - sum(x.value for x in colours)) * (years > 0)
     texture = subject.texture if state.final else None
-    layer = recolour(hair, drawn, change, max(0, whitening), texture)
+    layer = recolour(hair, old, new, change, max(0, whitening), texture)
     return state.rendering.under(subject, layer)
 
 
@@ -55,7 +57,7 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     np.copyto(labels[CROP.slices], state.labels.repeat(2, 0).repeat(2, 1), where=redrawn)
     if not (hair := labels == Label.HAIR).any():
         return None
-    roi = WideROI.around(face, hair, 2 * FLYAWAYS, 1 if state.final else 0.5)
+    roi = WideROI.around(face, hair, 3 * FLYAWAYS, 1 if state.final else 0.5)
     pixels = _pixels_in(subject, roi).copy()
     for layer in state.rendering.layers:
         layer.onto(pixels, roi.frame)
@@ -101,8 +103,13 @@ def _youthful(subject: Subject) -> np.ndarray:
 
 
 def _dyed(subject: Subject, state: State, change: np.ndarray) -> Synthesis:
-    """Only its shading is used, so it need not hit the colour."""
-    models, scene = subject.models, state.scene
-    step = on_rows(style_step(subject, models.tensor(change) @ models.sliders.hair), *HAIR_ROWS)
-    region = feather(state.labels == Label.HAIR, 8, 20)
-    return moved_to(subject, state, scene._replace(step=scene.step + step), region)[0]
+    """The flow's step misses its colour, so a final picture asks again for what it missed."""
+    models, labelled, asked = subject.models, state.labels == Label.HAIR, change
+    core, region = erode(labelled, 4), feather(labelled, 8, 20)
+    scene = state.scene
+    for _ in range(1 + _TRIES * state.final):
+        step = on_rows(style_step(subject, models.tensor(asked) @ models.sliders.hair), *HAIR_ROWS)
+        dyed, _ = moved_to(subject, state, scene._replace(step=scene.step + step), region)
+        missed = change - (mean_lab(dyed.small, core) - mean_lab(state.synthesis.small, core))
+        asked = asked + np.clip(0.7 * missed, -15, 15)
+    return dyed

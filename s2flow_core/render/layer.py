@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import as_rgb, to_float
-from ..imageops.filters import mix, resized, scaled
-from ..imageops.matting import Matte
+from ..imageops.colour import as_rgb
+from ..imageops.filters import resized, scaled
 from ..photo.face import Face
 from .texture import Finish
 
@@ -29,7 +28,6 @@ class Layer:
     offset: np.ndarray | None = None  # RGB in [0, 1]
     motion: np.ndarray | None = None
     finish: Finish | None = None
-    matte: Matte | None = None  # how much of that change each pixel takes
 
     @classmethod
     def adding(
@@ -76,11 +74,7 @@ class Layer:
                 kept = as_rgb(kept) if kept.ndim == 2 else kept
                 kept *= source
                 added = frame.place(offset, band, cv2.INTER_CUBIC)
-                changed = cv2.addWeighted(kept, 1, added, 255, 0, dtype=cv2.CV_8U)
-                if self.matte:
-                    matte = Matte(*(frame.place(field, band) for field in self.matte))
-                    changed = mix(source, changed, matte.of(to_float(source)))
-                source = changed
+                source = cv2.addWeighted(kept, 1, added, 255, 0, dtype=cv2.CV_8U)
             result[band.within(box).slices] = source
         if self.finish:
             result = self.finish.applied(result, frame, box, frame.side / self.frame.side)
