@@ -16,6 +16,7 @@ from s2flow_core.masks.wide import laid_over, narrowed
 from s2flow_core.photo.face import Face
 
 from .seen_files import SeenFiles
+from .snapshot import Snapshot
 
 if TYPE_CHECKING:
     from s2flow_core.document.portrait import Portrait
@@ -189,10 +190,10 @@ class Document(QObject):
 class _Step(QUndoCommand):
     def __init__(self, name: str, document: Document, before: Project, after: Project) -> None:
         super().__init__(name)
-        self._document, self._before, self._after = document, before, after
+        self._document, self._before, self._after = document, Snapshot(before), Snapshot(after)
 
     def redo(self) -> None:
-        self._document.settle_on(self._after)
+        self._document.settle_on(self._after.project)
 
     def undo(self) -> None:
-        self._document.settle_on(self._before)
+        self._document.settle_on(self._before.project)

@@ -120,6 +120,9 @@ def test_the_window_paints_and_restores_outside_the_square(ui):
     ui.key("E")
     ui.stroke((256, 600))
     assert np.array_equal(ui.document.edit.mask, ui.document.portrait.mask)
+    ui.key("Ctrl+Z"), ui.key("Ctrl+Z")
+    assert ui.document.mask[CROP.top + 600, CROP.left + 256] == Label.HAIR
+    assert ui.document.edit.locked is None
 
 
 @pytest.fixture(scope="module")
@@ -162,8 +165,7 @@ def test_a_face_mask_keeps_its_pixels(editor, generated):
 def test_the_window_says_once_why_a_face_in_profile_cannot_be_aged(ui):
     portrait = ui.document.portrait
     mask = portrait.wide_mask.copy()
-    far_side = mask[:, : CROP.left + 250]
-    far_side[far_side != Label.NOSE] = Label.BACKGROUND
+    mask[:, : CROP.left + np.nonzero(portrait.mask == Label.NOSE)[1].max() - 12] = Label.BACKGROUND
     ui.document.take_face(replace(portrait, wide_mask=mask))
     ui.drag_slider("age", 40)
     assert np.array_equal(ui.settle(), portrait.crop) and "turned too far" in ui.message()
