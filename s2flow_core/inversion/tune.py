@@ -1,7 +1,9 @@
 """Pivotal tuning (Roich et al. 2021): the latent stays, and the generator learns the person."""
 
+import math
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -19,24 +21,33 @@ def tune(
     models: ModelSet, parsed: ParsedFace, latent: Tensor
 ) -> Iterator[tuple[float, Tuning | None]]:
     """Yields how far it is, and at the end the tuning."""
+    for done, generator in pivotal_tuning(models, parsed.crop, parsed.occluded, latent):  # noqa: B007
+        if done < 1:
+            yield done, None
+    start, weights = models.generator.tunable(), generator.tunable()
+    changes = {name: (weights[name].detach() - x).half() for name, x in start.items()}
+    yield 1, {name: change.contiguous().cpu().numpy() for name, change in changes.items()}
+
+
+def pivotal_tuning(
+    models: ModelSet, crop: np.ndarray, hidden: np.ndarray, latent: Tensor, effort: float = 1
+) -> Iterator[tuple[float, Generator]]:
+    """The generator learns nothing of what is `hidden`, such as a hand."""
     stack, trunk, start = models.stack, models.parser.trunk.shallow, models.generator.tunable()
     generator = models.generator.with_weights({name: x.clone() for name, x in start.items()})
-    weights, target = generator.tunable(), resize(models.picture(parsed.crop), MASK_SIDE)
+    target, hole = resize(models.picture(crop), MASK_SIDE), models.tensor(hidden)[:, None]
     wanted = trunk(resize(target, MASK_SIDE // 2))
-    hidden = models.tensor(parsed.occluded)[:, None]  # a hand is no part of the person
 
     def loss() -> Tensor:
         picture = generator.finish(generator.features(latent, stack.dtype), latent)
-        picture = target.where(hidden, resize(picture, MASK_SIDE).float())
+        picture = target.where(hole, resize(picture, MASK_SIDE).float())
         error = (picture - target).square().mean().sqrt()
         return 4 * error + feature_distance(trunk(resize(picture, MASK_SIDE // 2)), wanted)
 
-    rates = [stack.tuning_rate * float(x.std()) for x in start.values()]
-    for done in adam(list(weights.values()), rates, loss, stack.tuning_steps, 4, _BETAS):
-        if done < 1:
-            yield done, None
-    changes = {name: (weights[name].detach() - x).half() for name, x in start.items()}
-    yield 1, {name: change.contiguous().cpu().numpy() for name, change in changes.items()}
+    rates = [effort * stack.tuning_rate * float(x.std()) for x in start.values()]
+    steps = math.ceil(effort * stack.tuning_steps)
+    for done in adam(list(generator.tunable().values()), rates, loss, steps, 4, _BETAS):
+        yield done, generator
 
 
 def suits(generator: Generator, tuning: Tuning) -> bool:

@@ -13,6 +13,7 @@ from ..labels import MASK_SIDE
 from ..nets.age import AgeEstimator
 from ..nets.directions import Directions
 from ..nets.embedder import EMBEDDER_SIDE
+from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
 from ..nets.latent import Generator
 from ..nets.layers import from_bytes, resize_labels
@@ -20,7 +21,7 @@ from ..nets.parser import Parser
 from ..nets.readout import Readout
 from ..nets.segmenter import Segmenter
 from ..nets.sliders import Sliders
-from ..nets.steps import Steps
+from ..nets.steps import BeardProbe, Steps
 from .outside import Progress
 from .precision import editing_dtype, without_batch_norms
 from .stacks import load_stack
@@ -54,6 +55,7 @@ class ModelSet:
             )
         self.steps, self.directions = load(Steps), load(Directions)
         self.segmenter, self._age = load(Segmenter), load(AgeEstimator)
+        self._beard = load(BeardProbe)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
 
@@ -75,6 +77,10 @@ class ModelSet:
         """By the untuned generator, unless another is given."""
         features = (generator or self.generator).features(latent, self.stack.dtype)
         return Synthesis(self.stack, features, latent)
+
+    def has_beard(self, crop: np.ndarray) -> bool:
+        latent = self.stack.guess(self.picture(resized(crop, ENCODER_SIDE)))
+        return bool(self._beard(self.generator.whiten(self.stack.flow_row(latent))) > 0.5)
 
     def years(self, crop: np.ndarray) -> float:
         """How old an aligned crop looks."""

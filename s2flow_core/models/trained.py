@@ -8,7 +8,8 @@ TRAINED_FILES = tuple(
 )
 # These work with any set.
 SHARED_FILES = tuple(
-    f"{name}.safetensors" for name in ("steps", "directions", "ageestimator", "segmenter")
+    f"{name}.safetensors"
+    for name in ("steps", "beardprobe", "directions", "ageestimator", "segmenter")
 )
 
 

@@ -14,3 +14,10 @@ class Steps(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("steps", torch.zeros(len(NAMES), LATENT_SIZE))
+
+
+class BeardProbe(nn.Linear):
+    """From a whitened latent to 1 for a beard or stubble, and 0 for none."""
+
+    def __init__(self) -> None:
+        super().__init__(LATENT_SIZE, 1)

@@ -15,7 +15,7 @@ from ..imageops.filters import (
     smoothstep,
 )
 from ..imageops.morphology import box_around, dilate, distance_to, erode, feather
-from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label, among
+from ..labels import BROWS, EARS, FACE, LIPS_AND_MOUTH, Label, among
 from .layer import Layer
 from .roi import ROI
 from .state import Rendering
@@ -75,9 +75,9 @@ def _density(labels: np.ndarray, out: np.ndarray, down: np.ndarray, half: float)
 
 def _colour(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """That of the brows and the hair beside them, warmed by the skin and in its light."""
-    dark = among(labels, (*BROWS, *EYES, Label.HAIR)) & (np.abs(FIELD_Y - 0.375) < 0.175)
-    own = tones_of(photo[dark | ~dark.any()], 4)[:2].mean(axis=0)
+    dark = among(labels, (*BROWS, Label.HAIR)) & (np.abs(FIELD_Y - 0.375) < 0.175)
+    own = tones_of(photo[dark | ~dark.any()], 5)[:3].mean(axis=0)
     skin = normalised_blur(photo, among(labels, (Label.SKIN, Label.NECK)), 5)
     light = (luminance(skin) + FLARE) / (np.median(luminance(photo)[labels == Label.SKIN]) + FLARE)
-    own = (own + own.mean() * skin / (as_rgb(luminance(skin)) + 0.02)) / 2
+    own = (own + own.mean() * (skin / (as_rgb(luminance(skin)) + 0.02)) ** 1.5) / 2
     return (0.75 * as_rgb(light.clip(0, 1.3)) * own + 0.08 * skin).astype(np.float32)

@@ -1,14 +1,14 @@
 """The latents that a plan asks for: the flow's steps, and refining them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..document.edit import Look
-from ..imageops.morphology import erode
-from ..inversion.optimise import Descent, optimise_latent
-from ..labels import EYES, Label, among
+from ..inversion.optimise import optimise_latent
 from ..masks.measures import smile_of
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
@@ -20,7 +20,7 @@ from ..nets.sliders import TRAITS
 from ..sliders.table import Slider
 from .objective import EditObjective
 from .plan import Mask, Stroke
-from .subject import Subject, stage
+from .subject import Result, Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
 _FIRST_LINES = 22  # years
@@ -88,25 +88,17 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     """A donor: the untuned generator's face that has the painted part, and fits in around it."""
     models, colour = subject.models, subject.latent[:, SHAPE_ROWS:]
     masks = models.tensor(subject.mask), models.tensor(stroke.painted.labels)
-    objective = EditObjective(*masks, picture := subject.unedited.sketch.picture)
-    # Clear lenses that are taken off showed the skin as it is.
-    eyes, gone = among(subject.mask, EYES), subject.mask != stroke.painted.labels
-    lenses = erode(eyes | gone & (subject.mask == Label.GLASSES), 12) & eyes.any()
-    seen = resize(models.tensor(lenses.astype(np.float32))[None], LABEL_SIDE)
+    objective = EditObjective(*masks, subject.unedited.sketch.picture)
 
     def same_colour(latent: Tensor) -> Tensor:
         return torch.cat([latent[:, :SHAPE_ROWS], colour], dim=1)
 
     def loss_of(latent: Tensor) -> Tensor:
-        sketch = models.sketch(same_colour(latent))
-        unlike = resize(sketch.picture.float() - picture, LABEL_SIDE).square() * seen
-        return torch.stack(
-            [*objective(sketch).values(), 10 * unlike.sum() / (seen.sum() + 50)]
-        ).sum()
+        return torch.stack([*objective(models.sketch(same_colour(latent))).values()]).sum()
 
     start, steps = unstrained(subject, flowed(subject, stroke), 0.6), models.stack.refining_steps
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
-    return same_colour(_finished(descent, progress))
+    return same_colour(finished(descent, progress))
 
 
 @stage(_KEPT)
@@ -131,13 +123,13 @@ def fitted_to_layout(
         return F.cross_entropy(models.sketch(latent).logits, labels, weight / weight.mean())
 
     steps = models.stack.refining_steps
-    return _finished(
+    return finished(
         optimise_latent(models.generator, latent, loss_of, steps=steps, rate=0.06, stiffness=0.3),
         progress,
     )
 
 
-def _finished(descent: Descent, progress: Progress) -> Tensor:
-    for done, latent in descent:  # noqa: B007
+def finished(descent: Iterator[tuple[float, Result]], progress: Progress) -> Result:
+    for done, result in descent:  # noqa: B007
         progress("Rendering", done)
-    return latent
+    return result

@@ -1,6 +1,6 @@
 """An edit's effect, in a form that applies to the photo at its own resolution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -47,6 +47,12 @@ class Layer:
         if motion is not None:
             support |= resized(np.abs(motion[..., 0]), len(alpha)) > 0
         return cls(frame, support, fade, offset, motion, finish)
+
+    def faded(self, share: float) -> "Layer":
+        """Of one that moves nothing."""
+        fade, offset = (x if x is None else share * x for x in (self.fade, self.offset))
+        finish = self.finish and self.finish._replace(pores=share * self.finish.pores)
+        return replace(self, fade=fade, offset=offset, finish=finish)
 
     def onto(self, pixels: np.ndarray, shown: Face | None = None) -> None:
         """In place. The pixels are the photo's, or a crop of it that is framed as `shown`."""

@@ -38,7 +38,7 @@ def matches(
         return
     for labels, share, wanted_of in _OWN_COLOURS:
         new = among(lighting.drawn, labels) & (fresh > 0.1)
-        new = dilate(new, 4) if labels == EYES else erode(new, 2)  # with the lashes
+        new = dilate(new, 4) if wanted_of is _as_dark_as_the_lashes else erode(new, 2)
         if (core := new & (fresh > 0.5)).sum() <= _LEAST:
             continue
         if pair := wanted_of(lighting, photo, tones_of(after[core]), core):
@@ -85,7 +85,7 @@ def _as_dark_as_the_lashes(
     """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
     lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
     depth = min(1, (lashes + FLARE) / (tones[1].mean() + FLARE))
-    shade = min(1, 1.2 * (photo[core].mean() + FLARE) / (tones.mean() + FLARE))  # a deep socket
+    shade = min(1, 1.45 * (photo[core].mean() + FLARE) / (tones.mean() + FLARE))  # a deep socket
     gain = np.interp(np.arange(len(tones)), (1, 6), (depth, shade)).astype(np.float32)[:, None]
     return tones, (tones + FLARE) * gain - FLARE
 
@@ -99,7 +99,7 @@ def _as_bright_as_the_light(
     light = tones_of(photo[old], 40)[-1]
     white = 0.4 * light + 0.68 * light.max()
     cast = (white / white.mean()) / (tones[-1] / tones[-1].mean())
-    return tones, tones * np.minimum(1, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
+    return tones, tones * np.minimum(1.15, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
 
 
 def _as_ivory(lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray) -> Pair:
@@ -113,11 +113,23 @@ def _as_ivory(lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np
     return (own := hues * levels), own
 
 
+def _as_the_whites(
+    lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray
+) -> Pair:
+    """The same gain leaves them green. The darker tones are the iris, and keep their hue."""
+    if not (ivory := _as_ivory(lighting, photo, tones, core)):
+        return None
+    whiteness = smoothstep(np.linspace(0, 1, len(tones)), 0.35, 0.65)[:, None]
+    white = ivory[0][-1] / ivory[0][-1].mean() * tones.mean(axis=1, keepdims=True)
+    return (own := tones + whiteness * (white - tones)), own
+
+
 _OWN_COLOURS = (
-    (BARE, 0.6, _as_the_skin),
+    (BARE, 0.75, _as_the_skin),
     ((Label.HAIR,), 0.9, _as_the_old_hair),
     ((Label.HAIR,), 0.75, _as_the_hairs_hue),
     (EYES, 0.9, _as_dark_as_the_lashes),
+    (EYES, 0.5, _as_the_whites),
     ((Label.MOUTH,), 0.9, _as_bright_as_the_light),
     ((Label.MOUTH,), 0.75, _as_ivory),
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..labels import EYES
 from ..models.outside import Progress
 from .age import aged
 from .brows import brow_hairs
@@ -12,8 +13,10 @@ from .gaze import glance
 from .glasses import glasses
 from .hair_colour import recoloured
 from .haircut import haircut, relabelled
+from .lashes import lashes
 from .latent import borrowed, refined
 from .plan import Plan
+from .removal import shaved, without_glasses
 from .reshape import as_another, outlined, reshaped
 from .restyle import restyled
 from .state import Rendering, unedited
@@ -32,6 +35,10 @@ def render(
     progress("Rendering", 0)
     state, strength = unedited(subject, final), plan.strength
     splices: tuple[Splice, ...] = ()
+    if plan.shave:
+        state = shaved(subject, state, plan.shave * strength, progress)
+    if plan.uncovered:
+        state = without_glasses(subject, state, plan.uncovered, strength, progress)
     if plan.cut:
         state = haircut(subject, state, plan.cut, strength)
     if plan.look:
@@ -66,6 +73,10 @@ def render(
     if not plan.look:
         warp = outlined(subject, splices, plan.drawn, plan.painted, strength)
         rendering = rendering.under(subject, warp)
+        for stroke in plan.strokes:
+            if stroke.part.labels == EYES:
+                lids = lashes(subject, plan.painted.labels, strength, final)
+                rendering = rendering.under(subject, lids)
         if final:
             hairs = brow_hairs(subject, rendering.crop, plan.painted.labels, strength)
             rendering = rendering.under(subject, hairs)

@@ -21,6 +21,7 @@ from .gaze import glance_in, with_eyes_put_back
 
 _CHEEKS = np.arange(MASK_SIDE)[:, None] >= 280
 _WHOLE_HEAD = 0.08  # of the mask below the cheeks: past this, the parts must move together
+_REMNANT = 0.2  # of the glasses: with less left, they were meant to go
 _SPECK = 80  # pixels
 
 
@@ -49,6 +50,8 @@ class Restyle(NamedTuple):
 class Plan(NamedTuple):
     painted: Mask  # as it was meant
     drawn: Mask  # the same, less the strokes that are warped
+    uncovered: Stroke | None  # takes the glasses off
+    shave: float
     strokes: tuple[Stroke, ...]  # those that are drawn, from the back to the front
     restyles: tuple[Restyle, ...]  # in the order that they act
     colours: tuple[Restyle, ...]
@@ -81,9 +84,18 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     draws = glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
     if draws and edit.strength and (obstacle := parsed.obstacle(start)):
         raise EditError(f"{obstacle} Its hair can be dyed. If the mask is wrong, correct it.")
+    uncovered, shave = None, 0.0
+    if not edit.look:
+        was, now = (np.count_nonzero(x == Label.GLASSES) for x in (start, painted))
+        if strokes and strokes[0].part.name == "glasses" and now < _REMNANT * was:
+            uncovered = strokes.pop(0)
+        shave = -sum(min(0, x.value) for x in settings if x.slider.zone == "beard")
+        settings = [x for x in settings if not (shave and x.slider.zone == "beard")]
     return Plan(
         Mask(painted.tobytes()),
         Mask(drawn.tobytes()),
+        uncovered,
+        shave,
         tuple(strokes[::-1]),
         tuple(each for each in settings if each.slider.zone != "hair"),
         tuple(each for each in settings if each.slider.zone == "hair"),

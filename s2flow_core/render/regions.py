@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, FIELD_X, FIELD_Y, blur, field_labels, smoothstep
-from ..imageops.morphology import close, connected_to, convex_hull, dilate, erode, feather
+from ..imageops.morphology import close, connected_to, dilate, erode, feather
 from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, SURROUNDINGS, Label, among
 from ..photo.face import Face, Size
 from ..sliders.table import Zone
@@ -41,10 +41,6 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     else:
         redrawn = (old != drawn) & dilate(repainted, part.reach)
     redrawn |= repainted
-    taken_off = repainted & (start == Label.GLASSES)
-    # A brow keeps its label where a rim crosses it, and glasses cast a shadow.
-    crossed = among(start, BROWS) & convex_hull(taken_off)
-    redrawn |= crossed | np.roll(taken_off, 7, axis=0)
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
     moving = NOWHERE if part.worn else alpha
@@ -67,17 +63,11 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     behind = among(start, SURROUNDINGS) & among(donor, SURROUNDINGS) & ~dilate(repainted, 4)
     halo = blur(erode(behind, 4), 3) * (1 - strays)
     # The likeness lies in the features, so those that were not repainted stay the photo's own.
-    kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old & ~crossed
+    kept = among(start, (*EYES, *BROWS, *LIPS_AND_MOUTH)) & (start == painted) & ~old
     eyes = kept & among(start, EYES)
-    shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old | crossed, 3, 7))
+    shown = 1 - feather(kept, 3, 12) * (1 - feather(repainted | drawn | old, 3, 7))
     alpha = np.maximum(alpha, fresh) * shown * (1 - halo)
     spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn)
-    if taken_off.any():  # the eyes lose only the lenses' tint
-        lenses = 1 - feather(old & ~erode(old | eyes, 11), 0, 3) * (1 - feather(eyes, 1, 4))
-        toned = feather(eyes, 6, 20) * lenses
-        spliced = feather(redrawn, 30, 46)  # where features blend there is a ridge, so keep it out
-        alpha = np.maximum(alpha, toned)
-        return Regions(alpha, np.maximum(fresh, alpha > 0) * (1 - toned), spliced, toned=toned)
     hidden = 1 - feather(eyes, 3, 10)
     if part.pulls:  # the cheeks fold as the donor's do, and the nose only moves
         nose = feather(start == Label.NOSE, 2, 12)

@@ -21,7 +21,10 @@ from .synthesis import Splice, spliced
 
 
 @stage(6)
-def reshaped(subject: Subject, state: State, splice: Splice, strength: float) -> State:
+def reshaped(
+    subject: Subject, state: State, splice: Splice, strength: float, shown: bool = True
+) -> State:
+    """Unless it is `shown`, only the generator's picture changes."""
     splice = splice.part_way(subject.latent, strength)
     regions, painted = splice.regions, splice.stroke.painted.labels
     features = spliced(subject, state.scene, state.synthesis.features, splice)
@@ -37,11 +40,13 @@ def reshaped(subject: Subject, state: State, splice: Splice, strength: float) ->
     if set(splice.stroke.part.labels) & set(HEADWEAR):  # the haircut has seen to the surroundings
         head = feather(field_labels(~among(painted, SURROUNDINGS)), 6, 18)
         regions = regions._replace(alpha=regions.alpha * head)
-    state = composited(subject, state, after, regions, lighting, 4 * strength)
+    unblended = spliced(subject, state.scene, state.unblended, splice)
+    if shown:
+        state = composited(subject, state, after, regions, lighting, 4 * strength)
     labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, wanted)
     labels = np.where(among(wanted, EYES), wanted, labels)
     scene = state.scene._replace(splices=(*state.scene.splices, splice))
-    return replace(state, labels=labels, scene=scene, unblended=features)
+    return replace(state, synthesis=after, labels=labels, scene=scene, unblended=unblended)
 
 
 @stage(2)

@@ -36,7 +36,8 @@ _OFF_THE_FACE = (*SURROUNDINGS, *WORN)
 
 
 @stage(6)
-def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
+def restyled(subject: Subject, state: State, restyle: Restyle, shown: bool = True) -> State:
+    """Unless it is `shown`, only the generator's picture changes."""
     if not (step := _step_of(subject, restyle)).any():
         return state
     slider, rising = restyle.slider, restyle.value > 0
@@ -66,7 +67,9 @@ def restyled(subject: Subject, state: State, restyle: Restyle) -> State:
     alpha *= 1 if slider.bristles else 1 - 0.8 * beard
     regions = zone._replace(alpha=alpha, fresh=fresh)
     lighting = lighting._replace(drawn=after.labels)
-    if not (slider.zone == "beard" and rising):  # the scene keeps that one, for age to grey
+    if not shown:
+        state = replace(state, synthesis=after)
+    elif not (slider.zone == "beard" and rising):  # the scene keeps that one, for age to grey
         state = composited(subject, state, after, regions, lighting, share)
     if (fullness := slider.bristles * restyle.value) > 0:
         rendering = bearded(subject, state.rendering, state.labels, fullness, state.final)

@@ -13,7 +13,7 @@ from ..photo.face import Face
 from .roi import ROI
 
 _KNOTS = 13  # along a strand
-_TAPER = np.sin(np.linspace(0, np.pi, _KNOTS, dtype=np.float32)).clip(0) ** 0.6
+TAPER = np.sin(np.linspace(0, np.pi, _KNOTS, dtype=np.float32)).clip(0) ** 0.6
 _TIGHTEST = 0.14  # the bend at a knot, in radians
 _BATCH = 500  # strands at a time, so that the work stays in the CPU's cache
 
@@ -86,10 +86,11 @@ def traced(
     up, down = (_followed(slope, seeds, way * length / _KNOTS, turn, way * curl) for way in (-1, 1))
     paths = np.hstack([*up[:0:-1], *down])
 
-    width = growth.width * roi.zoom * np.exp(0.35 * girth) * presence * vigour * _TAPER
+    width = growth.width * roi.zoom * np.exp(0.35 * girth) * presence * vigour * TAPER
     width *= smoothstep(_at(roi.blur(density, 5), paths), -0.05, 0.15)
     colours, gain = _at(colour, paths), np.exp(growth.contrast * (light[..., None] - 0.3))
-    shine = 0.6 * colours + 0.4 * colours.mean(axis=2, keepdims=True) + FLARE  # paler than the hair
+    grey = colours.mean(axis=2, keepdims=True) + 0.01
+    shine = (0.75 * colours + 0.25 * grey) * (1 + FLARE / grey)  # paler than the hair
     colours = (colours * gain.clip(0, 1) + shine * (gain - 1).clip(0)).clip(0, 1)
     return Strands(paths, np.dstack([colours * width[..., None], width]).astype(np.float32))
 

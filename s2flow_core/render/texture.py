@@ -95,7 +95,7 @@ def _pores(parsed: ParsedFace, mask: np.ndarray) -> np.ndarray:
     for centre in np.column_stack([8 * x, 8 * y, x * 0 + 1]) @ parsed.face.matrix(MASK_SIDE).T:
         cut = cv2.getRectSubPix(parsed.photo.pixels, (2 * half,) * 2, np.rint(centre) + 0.5)
         light = luminance(cut).astype(np.float32) + 4
-        patches.append((light / gaussian(light, half / 8) - 1, light))
+        patches.append((light / gaussian(light, half / 4) - 1, light))
     tile = np.zeros((half * _PATCHES,) * 2, np.float32)
     if not patches:
         return tile

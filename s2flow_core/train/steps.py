@@ -7,7 +7,7 @@ from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
 from ..nets.layers import from_bytes, labels_of, mean_under
-from ..nets.steps import NAMES, Steps
+from ..nets.steps import NAMES, BeardProbe, Steps
 from ..sliders.examples import Styles, step_in_w
 from .data import list_photos, read_attributes, read_photos
 from .run import Run
@@ -26,11 +26,12 @@ def train_steps(run: Run) -> None:
     assert run.photos and run.attributes
     flow, stack, steps = run.load(Flow), run.load_stack(), Steps()
     paths = list_photos(run.photos)[: run.preset.example_photos]
-    photos, parts, skins = read_photos(paths, ENCODER_SIDE), [], []
+    photos, parts, skins, latents = read_photos(paths, ENCODER_SIDE), [], [], []
     for part in run.batches(len(paths), "encoding photos"):
         with run.mixed_precision():
             latent = stack.guess(from_bytes(photos[part].to(run.device))).float()
             sketch = stack.sketch(latent)
+        latents.append(stack.generator.whiten(stack.flow_row(latent)))
         masks = labels_of(sketch.logits, EMBEDDER_SIDE)
         parts.append(Styles.of(flow, latent, flow.embedder(masks)))
         skins.append(mean_under(sketch.picture, (masks == Label.SKIN)[:, None].float()))
@@ -45,3 +46,9 @@ def train_steps(run: Run) -> None:
         shift = ridge(torch.column_stack([amount, held, skin])[chosen], style[chosen], 1e-5)[0]
         step.copy_(gain * step_in_w(flow, shift, code[chosen]))
     run.save(steps)
+    shaven, stubble = read_attributes(run.attributes, paths, ("No_Beard", "5_o_Clock_Shadow")).T
+    whitened, probe = torch.cat(latents), BeardProbe()
+    bearded = (stubble | ~shaven).to(whitened)
+    probe.weight.copy_(ridge(whitened, bearded[:, None], 0.03).T)
+    probe.bias.copy_(bearded.mean() - whitened.mean(dim=0) @ probe.weight[0].to(whitened))
+    run.save(probe)
