@@ -47,8 +47,7 @@ def test_one_lens_is_left_to_the_generator(generated):
 def test_new_glasses_replace_the_old(generated):
     old, new = (with_lenses(generated.mask, [radii] * 2) for radii in ((44, 26), (54, 44)))
     plan = plan_of(generated, Edit(new, corrected=old))
-    (taken_off,) = plan.strokes
-    assert plan.glasses and Label.GLASSES not in taken_off.painted.labels
+    assert plan.glasses and Label.GLASSES not in plan.uncovered.painted.labels
     assert not plan_of(generated, Edit(old, {"age": 1}, corrected=old)).glasses
 
 

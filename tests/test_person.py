@@ -14,7 +14,7 @@ from s2flow_core.imageops.morphology import dilate, erode
 from s2flow_core.imageops.quilting import quilted
 from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import FACE, Region, among
-from s2flow_core.masks.wide import CROP, in_crop, laid_over, narrowed, padded, placed
+from s2flow_core.masks.wide import CROP, ground_behind, in_crop, laid_over, narrowed, padded, placed
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo
 from s2flow_core.photo.toning import toning_of
@@ -217,3 +217,14 @@ def test_quilting_carries_stripes_across_a_hole():
     hole = np.hypot(y - 48, x - 48) < 16
     filled = quilted(picture * ~hole[..., None], hole, ~hole)
     assert np.abs(filled - picture)[hole].mean() < 0.03
+
+
+@pytest.mark.parametrize(("height", "slope"), [(480, 0.2), (540, 0.4), (590, 0.3)])
+def test_a_hidden_shoulder_is_guessed_from_what_shows(height, slope):
+    y, x = np.indices((1536, 1536))
+    y, out = y - CROP.top, np.abs(x - 768)
+    body = (y > height + slope * (out - 88)) & (out < 380) & (y < 900)
+    hair = (out > 60) & (out < 260) & (y < 720) & ((x > 768) | (out < 170))
+    mask = np.where(hair, Label.HAIR, body * Label.CLOTHES).astype(np.uint8)
+    guessed, asked = ground_behind(mask, hair) > 0, hair & (out > 120) & (y > 400)
+    assert np.mean(guessed[asked] == body[asked]) > 0.92

@@ -17,9 +17,8 @@ from s2flow_core.imageops.filters import gaussian, resized
 from s2flow_core.imageops.morphology import erode
 from s2flow_core.imageops.warps import optical_flow
 from s2flow_core.inversion.encode import parse_face
-from s2flow_core.labels import BROWS, EYES, FACE, among
+from s2flow_core.labels import EYES, FACE, among
 from s2flow_core.masks.completion import complete
-from s2flow_core.masks.parts import TABLE
 from s2flow_core.masks.shaping import Push, without
 from s2flow_core.models.synthesis import mask_of
 from s2flow_core.photo.face import Face
@@ -27,8 +26,7 @@ from s2flow_core.photo.photo import Photo
 from s2flow_core.render.lighting import Lighting
 from s2flow_core.render.matching import matches
 from s2flow_core.render.outlines import warp_to
-from s2flow_core.render.plan import Mask, Stroke, plan_of
-from s2flow_core.render.regions import stroke_regions
+from s2flow_core.render.plan import plan_of
 from s2flow_core.render.texture import Texture
 
 
@@ -112,17 +110,6 @@ def test_taking_off_sunglasses_uncovers_eyes(generated):
     worn = np.where(eyes, np.uint8(Label.GLASSES), stroked(generated, "glasses"))
     uncovered = np.isin(complete(without(worn, worn == Label.GLASSES), worn), EYES)
     assert (uncovered & eyes).sum() > 0.5 * eyes.sum()
-
-
-def test_a_rim_that_is_labelled_as_brow_goes_with_the_glasses(generated):
-    start = np.where(
-        among(generated.mask, BROWS), np.uint8(Label.SKIN), stroked(generated, "glasses")
-    )
-    top = np.flatnonzero(start[:, 192] == Label.GLASSES)[0]
-    start[top - 6 : top + 14, 165:220] = Label.RIGHT_BROW
-    painted = without(start, start == Label.GLASSES)
-    regions = stroke_regions(Stroke(TABLE[0], Mask(painted.tobytes())), start, painted)
-    assert (regions.alpha * regions.fresh)[top // 2 + 2, 96] > 0.9
 
 
 def test_wider_eyes_keep_the_width_of_their_irises(generated):

@@ -14,6 +14,12 @@ def resized(picture: np.ndarray, side: int) -> np.ndarray:
     return cv2.resize(picture, (side, side), interpolation=method)
 
 
+def shrunk(picture: np.ndarray, scale: float) -> np.ndarray:
+    """Of any shape, and never larger."""
+    size = [max(1, round(side * scale)) for side in picture.shape[1::-1]]
+    return cv2.resize(picture, size, interpolation=cv2.INTER_AREA) if scale < 1 else picture
+
+
 def field_labels(mask: np.ndarray) -> np.ndarray:
     step = len(mask) // FIELD_SIDE
     return np.ascontiguousarray(mask[::step, ::step])

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..imageops.filters import resized
-from ..imageops.morphology import connected_to, dilate, nearest_of, off_the_border
+from ..imageops.filters import resized, shrunk
+from ..imageops.morphology import connected_to, dilate, erode, nearest_of, off_the_border
 from ..labels import EARS, FACE, MASK_SIDE, REGION_OF, WIDE_SIDE, Label, Region, among
 from ..masks.wide import CROP, frame_of
 from ..models.model_set import ModelSet
@@ -23,6 +23,8 @@ _SIDE = WIDE_SIDE // 2  # that regions are worked out at
 _OWN = slice(Region.FACE, Region.OCCLUDER)
 _NEIGHBOURS, _NEIGHBOURHOOD = 4, 2  # the most that are asked, and from how many crop sides away
 _PARSERS_SAY, _PARSERS_DOUBT = 0.8, 0.03
+_SURE = 0.9
+_BENEFIT = 2  # of the doubt, in logits
 _USUAL_LABEL = np.array(
     [0, Label.SKIN, Label.NECK, Label.HAIR, Label.HAT, Label.CLOTHES, 0, 0], np.uint8
 )
@@ -34,7 +36,8 @@ def parse_person(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The wide mask, and which of its background is an occluder or a neighbour."""
     frame = frame_of(face)
-    pixels, scale = _shrunk(photo.pixels, _NEAR_SIDE / (_NEAR * face.side))
+    scale = min(1, _NEAR_SIDE / (_NEAR * face.side))
+    pixels = shrunk(photo.pixels, scale)
 
     def look(at: Face, through: Face, side: int) -> np.ndarray:
         seen = through.in_resized(scale).crop_on_grey(pixels, side)
@@ -51,6 +54,7 @@ def parse_person(
         matrix = frame_of(other).within(frame, _SIDE).matrix(len(claim))
         _share_with(scores, cv2.warpAffine(claim, matrix, (_SIDE, _SIDE)))
 
+    _complete_occluders(scores)
     regions = cv2.medianBlur(scores.argmax(axis=2).astype(np.uint8).repeat(2, 0).repeat(2, 1), 3)
     logits = models.parser(models.picture(resized(crop, MASK_SIDE)))
     inner = resized(scores[CROP.rescaled(WIDE_SIDE, _SIDE).slices], MASK_SIDE)
@@ -60,15 +64,23 @@ def parse_person(
     agreed = REGION_OF[parsed] == inner_regions
     agreed |= among(parsed, (Label.EARRING, Label.NECKLACE)) & (inner_regions < Region.OCCLUDER)
     mask[CROP.slices][agreed] = parsed[agreed]
-    return _without_stray_hair(mask), regions * (regions >= Region.OCCLUDER)
+    return _without_stray_hair(mask, np.exp(scores[..., Region.HAIR])), regions * (
+        regions >= Region.OCCLUDER
+    )
 
 
-def _without_stray_hair(mask: np.ndarray) -> np.ndarray:
-    """Hair grows from the head, though an ear, a neck or a hand may hide some of the way."""
+def _without_stray_hair(mask: np.ndarray, likelihood: np.ndarray) -> np.ndarray:
+    """Hair grows from the head, though an ear, a neck or a hand may hide some of the way.
+
+    A piece that is nowhere sure is a shadow or a hat's fur, unless it is most of what is there.
+    """
     half = np.ascontiguousarray(mask[::2, ::2])
-    head = dilate(among(half, (Label.HAIR, *FACE, *EARS, Label.NECK)), 4)
-    stray = (half == Label.HAIR) & ~connected_to(head, among(half, FACE))
-    if not stray.any() or not among(half, FACE).any():
+    hair, head = half == Label.HAIR, dilate(among(half, (Label.HAIR, *FACE, *EARS, Label.NECK)), 4)
+    own = hair & connected_to(head, among(half, FACE))
+    sure = connected_to(dilate(own, 1), own & erode(likelihood > _SURE, 1))
+    if (own & ~sure).sum() < (sure | (half == Label.HAT)).sum():
+        own &= sure
+    if not (stray := hair & ~own).any() or not among(half, FACE).any():
         return mask
     around, stray = (
         x.repeat(2, 0).repeat(2, 1)
@@ -77,10 +89,11 @@ def _without_stray_hair(mask: np.ndarray) -> np.ndarray:
     return np.where(stray & (mask == Label.HAIR), around, mask)
 
 
-def _shrunk(pixels: np.ndarray, scale: float) -> tuple[np.ndarray, float]:
-    if scale >= 0.8 or scale * min(pixels.shape[:2]) < 2:
-        return pixels, 1
-    return cv2.resize(pixels, None, None, scale, scale, cv2.INTER_AREA), scale
+def _complete_occluders(scores: np.ndarray) -> None:
+    """A hand's fingers look like the face behind them, but are joined to what does not."""
+    odds = scores[..., Region.OCCLUDER] - scores[..., : Region.OCCLUDER].max(axis=2)
+    whole = connected_to(odds > -_BENEFIT, erode(odds > 1, 1))
+    scores[whole, Region.OCCLUDER] += _BENEFIT
 
 
 def _nearest(face: Face, others: Sequence[Face]) -> list[Face]:
@@ -98,8 +111,9 @@ def _share_with(scores: np.ndarray, claim: np.ndarray) -> None:
 
 
 def _second_opinion(logits: Tensor) -> np.ndarray:
-    """The parser's. It knows no occluders or neighbours, and so cannot speak against them."""
+    """The parser's. It knows no occluders or neighbours, and takes fur and cloth for hair."""
     known = by_region(resize(logits, MASK_SIDE // 2).softmax(dim=1))
+    known[:, Region.HEADWEAR] += known[:, Region.HAIR]
     unknown = known.amax(dim=1, keepdim=True).expand(-1, 2, -1, -1)
     opinion = _as_array((torch.cat([known, unknown], dim=1) + _PARSERS_DOUBT).log())
     return resized(opinion * _PARSERS_SAY * off_the_border(len(opinion), 24)[..., None], MASK_SIDE)

@@ -3,23 +3,19 @@
 import numpy as np
 
 from ..box import Box
-from ..imageops.filters import gaussian
-from ..imageops.morphology import box_around, connected_to, convex_hull, distance_to
-from ..labels import MASK_SIDE, WIDE_SIDE, Label, among
+from ..imageops.morphology import connected_to, distance_to
+from ..labels import MASK_SIDE, WIDE_SIDE, Label
 from ..photo.face import Face, Size
+from .body import body_behind
 
 CROP = Box(MASK_SIDE // 2, MASK_SIDE, 3 * MASK_SIDE // 2, 2 * MASK_SIDE)
 _MARGINS = (CROP.top, WIDE_SIDE - CROP.bottom), (CROP.left, WIDE_SIDE - CROP.right)
 _RIM = np.pad(np.zeros((MASK_SIDE - 16,) * 2, bool), 8, constant_values=True)
-_BODY = (Label.NECK, Label.CLOTHES)
-_SHOULDERS, _REACH = 485, 440  # the crop's row where they begin, and how far aside they can go
 
 
 def frame_of(face: Face, box: Box = Box.square(WIDE_SIDE)) -> Face:  # noqa: B008
     """Of a square box of the wide mask."""
-    top, left, bottom, right = box.within(CROP)
-    inner = Face(complex(left + right - 1, top + bottom - 1) / 2, (right - left) / 2)
-    return face.lift(inner, MASK_SIDE)
+    return face.part(box.within(CROP), MASK_SIDE)
 
 
 def in_crop(layer: np.ndarray) -> np.ndarray:
@@ -71,14 +67,4 @@ def _cut_at_the_rim(layer: np.ndarray, under: np.ndarray) -> np.ndarray:
 def ground_behind(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The background and body that would show without a region, in a mask of either size."""
     top, left, *_ = CROP if len(mask) == WIDE_SIDE else Box.square(0)
-    y, x = np.ogrid[: len(mask), : len(mask)]
-    y, x, seen = y - top, x - left - MASK_SIDE // 2, among(mask, _BODY) & ~region
-    seen &= (y > _SHOULDERS) & (np.abs(x) < _REACH)
-    body = seen.copy()
-    if box_around(region & (mask == Label.HAIR), 0).bottom >= top + MASK_SIDE:
-        body |= (y > MASK_SIDE + np.square(x) / 1200 - 16) & (np.abs(x) < _REACH) & region
-    # Shoulders slope from the neck to whatever shows of them.
-    body = gaussian(convex_hull(body), 12) > 0.5 if seen.any() else body
-    is_bare = len(mask) == WIDE_SIDE and seen.any() and np.mean(mask[seen] == Label.NECK) > 0.7
-    worn = Label.NECK if is_bare else Label.CLOTHES
-    return np.where(body, worn, Label.BACKGROUND).astype(np.uint8)
+    return body_behind(mask, region, top, left + MASK_SIDE // 2)

@@ -70,11 +70,21 @@ class Face:
         """How far the two framings differ, in crop sides."""
         return (abs(self.centre - other.centre) + abs(self.reach - other.reach)) / self.side
 
+    def overlaps(self, other: "Face") -> bool:
+        """Whether the two can only be the same face."""
+        return abs(self.centre - other.centre) < 0.2 * max(self.side, other.side)
+
     def lift(self, inner: "Face", side: int) -> "Face":
         """A face found in this one's crop, in the photo's coordinates."""
         step = 2 * self.reach / side
         offset = inner.centre - Face.filling(side).centre
         return Face(self.centre + step * offset, step * inner.reach)
+
+    def part(self, box: Box, side: int) -> "Face":
+        """The frame of a square box of this one's crop."""
+        top, left, bottom, right = box
+        inner = Face(complex(left + right - 1, top + bottom - 1) / 2, (right - left) / 2)
+        return self.lift(inner, side)
 
     def within(self, outer: "Face", side: int) -> "Face":
         """This face in the coordinates of another's crop."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..imageops.colour import to_float
+from ..imageops.colour import to_float, to_lab
 from ..imageops.filters import blur, smoothstep
 from ..imageops.matting import matte_of
 from ..imageops.morphology import distance_to, erode
@@ -21,6 +21,11 @@ class Hair(NamedTuple):
     labels: np.ndarray
     matte: np.ndarray  # how much of each pixel is hair
     core: np.ndarray  # where it is all hair
+
+    @property
+    def colour(self) -> np.ndarray:
+        """In CIELAB."""
+        return to_lab(self.photo[::2, ::2][self.core[::2, ::2]][None])[0].mean(axis=0)
 
 
 def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | None:
@@ -44,4 +49,4 @@ def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | No
     inside, outside = smoothstep(depth, 3, 20) ** 2, smoothstep(away / (1 + open_edge), 2, 11) ** 2
     matte = least + (most - least).clip(0) * matte_of(photo, inside, outside, guess, 7 * unit)
     core = erode(matte > 0.9, 2 * unit)
-    return Hair(roi, photo, labels, matte, core if core.any() else depth > 2)
+    return Hair(roi, photo, labels, matte, core if core[::2, ::2].any() else depth > 2)

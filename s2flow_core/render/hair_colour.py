@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..imageops.colour import mean_lab, to_lab
+from ..imageops.colour import mean_lab
 from ..imageops.filters import resized, smoothstep
 from ..imageops.morphology import erode, feather, nearest_of
 from ..labels import BROWS, MASK_SIDE, Label, among
@@ -36,8 +36,7 @@ def recoloured(
     """`cut` has the wide labels after a haircut."""
     if not (hair := _hair_in(subject, state, cut)):
         return state.rendering
-    colour = to_lab(hair.photo[hair.core][None, ::3])[0].mean(axis=0)
-    change = _change_of(subject, colour, colours, years) * np.float32(strength)
+    change = _change_of(subject, hair.colour, colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
     dyed = _dyed(subject, state, change)

@@ -63,19 +63,26 @@ def haircut(subject: Subject, state: State, cut: Mask, strength: float) -> State
     for label in _FILLED:
         is_hair, own = label == Label.HAIR, wanted == label
         share = smoothstep(distance(changed & own), 24, 2) if is_hair else gone
+        if is_skin := label == Label.NECK:  # its folds and shading cannot be quilted
+            share = share * smoothstep(from_cut, 14, 4)
         kinds = [start == label, among(start, (Label.NECK, Label.CLOTHES)), ~was_hair]
-        kinds, margins = (kinds[:1], [0]) if is_hair else (kinds, [_STRAYS, 4])
+        kinds, margins = (kinds[:1], [0]) if is_hair else (kinds, [4] if is_skin else [_STRAYS, 4])
         sources = (clean & (distance(~x) > 4) & (from_hair >= y) for x in kinds for y in margins)
         source = next((x for x in sources if x.sum() > _LEAST), None)
         if source is None or not (own & (share > 0.5)).any():
             continue
         hole = (share > 0) & (distance(own) < 10)
-        fill = quilted(photo, hole, source) if state.final else inpaint(photo, source)
+        if state.final and not is_skin:
+            fill = quilted(photo, hole, source)
+        else:
+            fill = resized(inpaint(resized(photo, roi.side), source), fine.side)
+            if state.final:
+                fill = scaled(fill, 1 + subject.texture.grain(fill.shape[:2]))
         soft = mix(roi.blur(own, 4), roi.blur(own, 9), smoothstep(from_ends, 24, 8))
         edge = smoothstep(resized(soft, fine.side), *_edge_of(label))
         share = resized(share * (foreign == 0), fine.side) * edge
         result, fade = mix(result, fill, share), fade + (1 - fade) * share
-    finish = _ends(subject, fine, result, wanted, changed) if state.final else None
+    finish = _ends(subject, fine, result, wanted, strength * changed) if state.final else None
     offset = strength * (result - scaled(photo, 1 - fade))
     layer = Layer(roi.frame, distance(changed) < 2 * _STRAYS, strength * fade, offset, None, finish)
     return replace(state, rendering=state.rendering.under(subject, layer))
@@ -109,7 +116,7 @@ def _ends(
     hair, picture = roi.blur(wanted == Label.HAIR, 8), resized(picture, 2 * len(wanted))
     solid = resized(smoothstep(hair, 0.9, 1), len(picture))
     density = smoothstep(hair, 0.25, 0.7) * smoothstep(hair, 1, 0.8)
-    density *= smoothstep(roi.blur(changed, 8), 0.05, 0.3)
+    density *= smoothstep(roi.blur(changed, 8), 0.05, 0.3) * changed.max()
     slope = slope_of(picture, solid, 20 * roi.unit) + 0.3 * slope_at(0 * solid)
     colour, whole = normalised_blur(picture, solid, 4 * roi.unit), ROI(Box.square(FIELD_SIDE), 0)
     return Finish(

@@ -19,7 +19,7 @@ from ..imageops.filters import (
 )
 from ..imageops.morphology import box_around, close, dilate, erode, feather
 from ..imageops.warps import register, warped
-from ..labels import BARE, CROP_SIDE, EARS, FACE, FEATURES, MASK_SIDE, Label, among
+from ..labels import BARE, CROP_SIDE, EARS, EYES, FACE, FEATURES, MASK_SIDE, Label, among
 from ..masks.wide import CROP, frame_of
 from .inpainting import Inpainting
 from .layer import Layer
@@ -48,8 +48,9 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     known = ~dilate(core | shadow, 1)
     skin, was_skin = among(labels, BARE), among(start, (*BARE, Label.GLASSES))
     on_skin = blur(skin, 1.5)
-    gains = [_membrane(ratio, known & (skin == x) & (was_skin == x)) for x in (False, True)]
-    gain = np.exp(mix(*gains, on_skin))
+    off, on = (_membrane(ratio, known & (skin == x) & (was_skin == x)) for x in (False, True))
+    in_the_eyes = blur(among(labels, EYES), 1.5)  # which the skin's hue would turn green
+    gain = np.exp(mix(mix(off, on, on_skin), as_rgb(luminance(on)), in_the_eyes))
     # The generator's skin drifts in hue, which no gain from the edge can undo.
     hue = _membrane(real / as_rgb(luminance(real)), known & skin & was_skin)
     lit = normalised_blur(drawn * gain, skin, 3, MASK_SIDE)
@@ -78,8 +79,8 @@ def _onto_the_outline(inpainting: Inpainting, mask: np.ndarray) -> np.ndarray:
         among(x, (*FACE, Label.NECK, *EARS)) for x in (inpainting.tuned.labels, field_labels(mask))
     )
     wanted = np.where(field_labels(dilate(mask == Label.GLASSES, 8)), drawn, erode(wanted, 2))
-    shapes = (np.dstack([x, x]).astype(np.float32) for x in (drawn, wanted))
-    motion = 0.6 * blur(register(*shapes, Box.square(FIELD_SIDE)), 18)
+    source, target = (np.dstack([x, x]).astype(np.float32) for x in (drawn, wanted))
+    motion = 0.6 * blur(register(source, target, Box.square(FIELD_SIDE)), 18)
     return scaled(motion, 1 - feather(among(mask, FEATURES), 4, 30))
 
 
@@ -92,7 +93,8 @@ def _picture_of(inpainting: Inpainting, side: int, final: bool) -> np.ndarray:
     plain *= normalised_blur(tuned, resized(inside, side), 14) / normalised_blur(
         plain, resized(inside, side), 14
     )
-    return mix(tuned, plain, 0.7 * resized(inside, side)) - FLARE
+    eyes = feather(among(inpainting.plain.labels, EYES), 8, 20)
+    return mix(tuned, plain, resized(np.maximum(0.7 * inside, eyes), side)) - FLARE
 
 
 def _differences(

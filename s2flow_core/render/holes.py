@@ -27,17 +27,30 @@ def glasses_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     # A lens shifts the face's outline, and shows the arm behind it.
     aside = whole & ~erode(convex_hull(among(mask, FACE) & ~whole), 16)
     arms = _arms(mask, glasses)
+    light, tinted = _log_light(crop), _tinted(crop, mask) & dilate(whole, 14) & among(mask, FACE)
+    eyes &= blur(tinted, 10) < 0.6
     dark = whole & (distance_to(eyes) >= 70)  # such a lens shows no eye
     lenses = dilate(erode(whole & ~dark, _USUAL_RIM + 8), 8) & ~aside
-    light = _log_light(crop)
-    odd = np.abs(light - blur(light * lenses, 12) / (blur(lenses, 12) + 1e-6)) > 0.4
-    lenses &= ~dilate(odd & ~dilate(eyes, 12), 3)  # a thick corner, or a glint
+    odd = np.abs(light - blur(light * lenses, 20) / (blur(lenses, 20) + 1e-6)) > 0.35
+    lenses &= ~dilate(odd & ~dilate(eyes, 11), 3)  # a thick corner, or a glint
     shadow = np.any([np.roll(dilate(glasses, 8), x, axis=0) for x in _SHADOW_FALLS], axis=0)
     possible = dilate(glasses, 6) | dilate(aside, 10) | dilate(arms, 4)
     possible |= shadow & (mask == Label.SKIN)
     certain = dilate(whole, 2) & ~erode(whole, 4) | dilate(aside, 3) | arms | dark
-    spared = dilate(eyes, 3) | among(mask, BROWS) & ~dilate(whole, 6)
-    return Hole(possible & ~lenses & ~spared, certain & ~spared)
+    spared = dilate(eyes, 3) | among(mask, (*BROWS, *EARS)) & ~dilate(whole, 6)
+    coloured = dilate(tinted, 3) & ~dilate(eyes, 1)
+    return Hole(possible & ~lenses & ~spared | coloured, certain & ~spared | coloured & ~lenses)
+
+
+def _tinted(crop: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Of a hue that lies nowhere from grey to a little past the skin's: a coating or a frame."""
+    if not (skin := mask == Label.SKIN).any():
+        return skin
+    log = np.log(blur(to_float(resized(crop, MASK_SIDE)), 0.7) + FLARE)
+    hue = log - log.mean(axis=2, keepdims=True)
+    own = np.median(hue[skin][::8], axis=0)
+    along = (hue @ own / (own @ own + 1e-6)).clip(0.25, 1.7)
+    return np.linalg.norm(hue - along[..., None] * own, axis=2) > 0.14
 
 
 def _arms(mask: np.ndarray, glasses: np.ndarray) -> np.ndarray:
@@ -45,7 +58,7 @@ def _arms(mask: np.ndarray, glasses: np.ndarray) -> np.ndarray:
     arms, (y, x) = np.zeros_like(mask), np.nonzero(glasses)
     for way in (-1, 1):
         ear_y, ear_x = np.nonzero(among(mask, EARS) & (way * (_X - 0.5) > 0))
-        if len(ear_y) > 50:
+        if len(ear_y) > 50 and ear_y.min() < np.median(y) + 25:
             end, top = way * x > (way * x).max() - 10, ear_y < ear_y.min() + 22
             hinge = int(x[end].mean()), int(np.quantile(y[end], 0.3))
             rest = int(np.quantile(ear_x[top], 0.5 - 0.3 * way)), int(ear_y.min() + 14)

@@ -13,7 +13,7 @@ from ..imageops.filters import inpaint, resized
 from ..imageops.morphology import erode, feather
 from ..inversion.optimise import optimise_latent
 from ..inversion.tune import pivotal_tuning
-from ..labels import Label
+from ..labels import EYES, Label, among
 from ..models.outside import Progress
 from ..models.synthesis import Synthesis
 from ..nets.layers import one_hot, resize
@@ -48,12 +48,13 @@ def inpainted(
         field(0.15 + feather(hole.possible, 20, 70)),
         _bareness(subject, hidden, labels),
     )
+    emphasis = field(1 + 12 * (hidden & among(labels, EYES)))  # they are small, and fade easily
 
     def loss_of(latent: Tensor) -> Tensor:
         sketch = models.sketch(latent)
         picture = resize(sketch.picture.float(), LABEL_SIDE)
         cross_entropy = -(sketch.logits.log_softmax(dim=1) * wanted).sum(dim=1, keepdim=True)
-        error = 4 * (picture - target).abs() * seen + cross_entropy * (0.8 + 0.2 * seen)
+        error = 4 * (picture - target).abs() * seen + cross_entropy * emphasis
         return (near * error).mean() / near.mean() + bareness(picture)
 
     steps = models.stack.refining_steps

@@ -52,7 +52,7 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
             paths.append(root + np.cumsum(heading, axis=1) * reach / len(_ALONG))
             widths.append(np.tile(size * (0.2 + 0.06 * weight) * (1 - _ALONG) ** 0.7, (count, 1)))
     shown = share * ~among(painted, (Label.HAIR, Label.HAT))
-    liner, shade = (np.float32(shown * blur(x, 0.7)) for x in (liner, shade))
+    liner, shade = (blur(shown * x, 0.7) for x in (liner, shade))
     width = share * np.vstack(widths)[..., None] / MASK_SIDE
     inks = np.dstack([colour * width, width]).astype(np.float32)
     strands = Strands((np.vstack(paths) + 0.5 + 0.5j) / MASK_SIDE, inks)

@@ -49,4 +49,7 @@ def _not_theirs(parsed: ParsedFace, edit: Edit) -> np.ndarray:
     kept = foreign & ((start == painted) | (parsed.foreign == Region.NEIGHBOUR))
     # Hair strays under a hat's edge, so that is left free.
     kept |= cv2.erode(((start == Label.HAT) & (painted == Label.HAT)).view(np.uint8), _DISC) > 0
-    return cv2.erode(kept.view(np.uint8) * np.uint8(255), _DISC)  # as a lock will be dilated
+    kept = cv2.erode(kept.view(np.uint8), _DISC) > 0  # as a lock will be dilated
+    return (kept | foreign & (start == painted) & (parsed.foreign == Region.OCCLUDER)) * np.uint8(
+        255
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from ..box import Box
 from ..imageops.colour import FLARE, from_lab, gradient_map, luminance, to_float, to_lab, tones_of
 from ..imageops.filters import FIELD_SIDE, mix, normalised_blur, scaled, smoothstep
-from ..imageops.morphology import dilate, feather, off_the_border
+from ..imageops.morphology import dilate, distance_to, feather, off_the_border
 from ..labels import MASK_SIDE, Label
 from .hair import Hair
 from .layer import Layer
@@ -17,6 +17,8 @@ from .texture import Finish, Texture
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _SHADOW = 0.12  # how much light a strand's contrast is judged against, in the dark
 _STRANDS = 0.9  # the radius below which detail is the photo's
+# Real hair's CIELAB L, roughly: its mean, and its spread between locks and within them.
+_REAL_LIGHTNESS, *_REAL_SPREADS = (10, 25, 34, 55), (8, 13.5, 14, 18), (3.4, 5.2, 4.9, 4.8)
 
 
 def recolour(
@@ -31,12 +33,17 @@ def recolour(
     roi, photo, core, blur = hair.roi, hair.photo, hair.core, hair.roi.blur
     light, blank = luminance(photo), _blankness(hair)
     step = _step(hair, before, after)
-    step = mix(blur(step, _STRANDS), step, blank)
+    vivid = hair.colour[1:].clip(None, 0)
+    # The generator has seen little green or blue hair, and leaves it in blotches.
+    natural = float(smoothstep(np.hypot(*vivid), 40, 22))
+    step = mix(blur(step, _STRANDS), step, blank) * natural
     ratio = np.maximum(1 + luminance(step) / (blur(light, 1.75) + _SHADOW), 0.1)
     # Lightened hair scatters light into its own shadows, so its contrast grows less than it does.
     gain = np.minimum(ratio**0.4, ratio**0.8)
     dyed = photo + step + scaled(photo - blur(photo, _STRANDS), gain - 1)
     dyed = _on_target(dyed, photo, hair, core, change, _illumination(hair))
+    if natural < 1:
+        dyed += (1 - natural) * (_despilled(dyed, vivid, change[1:]) - dyed)
     alpha = feather(hair.matte > 0.1, roi.unit, 7 * roi.unit)
     finish = None
     if texture:
@@ -56,11 +63,21 @@ def _blankness(hair: Hair) -> np.ndarray:
     return 1 - smoothstep(blur(np.abs(light - blur(light, 2.6)), 7), 0.002, 0.009)
 
 
+def _despilled(picture: np.ndarray, vivid: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """A vivid colour shows in hair too thin for the matte. The colours are CIELAB's a and b."""
+    lab, way = to_lab(picture), vivid / np.linalg.norm(vivid)
+    spill = (lab[..., 1:] @ way - max((vivid + change) @ way, 2)).clip(0) / np.linalg.norm(vivid)
+    moved = lab + spill[..., None] * np.append(np.float32(0), change)
+    return picture + from_lab(moved) - from_lab(lab)
+
+
 def _illumination(hair: Hair) -> np.ndarray:
     """Dark hair shows no light or shade, but the skin beside it does."""
     skin, unit = (hair.labels == Label.SKIN) + np.float32(1e-6), hair.roi.unit
     near, mean = (luminance(normalised_blur(hair.photo, skin, x * unit)) + FLARE for x in (12, 350))
-    return hair.roi.blur((near / mean).clip(0.4, 1.2) ** 0.7, 20)
+    # Real hair is also darker where it lies behind the neck.
+    nape = np.exp(-distance_to(hair.labels == Label.NECK) / (30 * unit))
+    return hair.roi.blur((near / mean).clip(0.4, 1.2) ** 0.7, 20) * np.exp(-0.7 * nape)
 
 
 def _step(hair: Hair, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -78,6 +95,20 @@ def _step(hair: Hair, before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return mix(step, scaled(drawn, smoothstep(roi.blur(matte, 3), 0, 0.35)), square)
 
 
+def _with_real_contrast(hair: Hair, lightness: np.ndarray, mean: float) -> np.ndarray:
+    """The generator leaves dyed hair flat in one photo, and with black holes in the next."""
+    under = hair.core.view(np.uint8)
+    locks = hair.roi.blur(lightness * hair.matte, 3.5) / (hair.roi.blur(hair.matte, 3.5) + 1e-4)
+    bands = []
+    for band, real, least in zip((locks, lightness - locks), _REAL_SPREADS, (0.7, 1), strict=True):
+        middle, spread = (float(x[0, 0]) for x in cv2.meanStdDev(band, mask=under))
+        gain = np.interp(mean, _REAL_LIGHTNESS, real) / (spread + 1e-3)
+        bands.append((band - middle) * float(np.clip(gain, least, 1.7)))
+    room = np.where(bands[0] < 0, np.float32(0.85 * mean + 1), np.float32(100 - mean))
+    result = mean + room * np.tanh(bands[0] / room)
+    return result + bands[1] * np.minimum(1, (result + 5) / (locks.clip(0) + 5))
+
+
 def _on_target(
     dyed: np.ndarray,
     photo: np.ndarray,
@@ -93,16 +124,14 @@ def _on_target(
     lightness, *chroma = cv2.split(lab)
     shine = np.maximum(lightness - np.maximum(was[..., 0], 72), 0)
     lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
-    # The generator leaves bleached hair flat in one photo, and with black holes in the next.
-    broad = hair.roi.blur(lightness, 3.5) - float(got[0])
-    spread = float(cv2.meanStdDev(broad, mask=under)[1][0, 0]) + 1
-    limit = 0.85 * wanted[0]
-    evened = limit * np.tanh(broad * (min(1.6, 0.33 * wanted[0] / spread) / limit))
-    lightness += min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (evened - broad)
+    amount = min(1, abs(float(change[0])) / _WHOLE_DYE + 0.4 * np.hypot(*change[1:]) / _WHOLE_DYE)
     lightness *= 1 + min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (lit - 1)
     if wanted[0] < old[0]:  # the generator leaves a bright lock as it was
         darkened = was[..., 0] * float(wanted[0] / old[0]) ** 0.5
         lightness -= hair.matte * np.maximum(lightness - darkened, 0)
+    lightness += amount * share * (_with_real_contrast(hair, lightness, wanted[0]) - lightness)
+    # Where the sun shines through it, hair of any colour burns out.
+    lightness += 0.7 * smoothstep(was[..., 0], 86, 100) * (was[..., 0] - lightness).clip(0)
     room = lightness * (100 - lightness)  # neither black nor white moves
     lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))

@@ -27,9 +27,7 @@ class ROI(NamedTuple):
         return FIELD_SIDE / self.box.size[0]
 
     def frame(self, face: Face) -> Face:
-        top, left, bottom, right = self.box
-        inner = Face(complex(left + right - 1, top + bottom - 1) / 2, (right - left) / 2)
-        return face.lift(inner, FIELD_SIDE)
+        return face.part(self.box, FIELD_SIDE)
 
     def cut(self, picture: np.ndarray) -> np.ndarray:
         """Of a picture, a field or a region, at the working resolution."""
