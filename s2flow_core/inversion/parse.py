@@ -63,6 +63,9 @@ def parse_person(
     mask, parsed = _USUAL_LABEL[regions], mask_of(logits, MASK_SIDE)
     agreed = REGION_OF[parsed] == inner_regions
     agreed |= among(parsed, (Label.EARRING, Label.NECKLACE)) & (inner_regions < Region.OCCLUDER)
+    # The segmenter takes the corners of glasses for whatever is behind them.
+    agreed |= connected_to(parsed == Label.GLASSES, agreed) & (inner_regions != Region.NEIGHBOUR)
+    regions[CROP.slices][agreed] = 0
     mask[CROP.slices][agreed] = parsed[agreed]
     return _without_stray_hair(mask, np.exp(scores[..., Region.HAIR])), regions * (
         regions >= Region.OCCLUDER

@@ -18,6 +18,7 @@ class Part(NamedTuple):
     # as far as `reach`, over the labels that it `pulls`.
     margin: float = 6
     reach: float = 24
+    hangs: int = 0  # how far below its label it may show, as the lashes of a shut eye do
     pulls: tuple[Label, ...] = ()
     whole: bool = True  # a stroke redraws all of the part, since old and new do not line up
     worn: bool = False  # it covers the face without moving it, and has no outline to hold
@@ -31,7 +32,7 @@ TABLE = (
     Part("hat", (Label.HAT,), WORN_REACH, 1.3, margin=8, worn=True),
     Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
     Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),
-    Part("eyes", EYES, warp_reach=10, warp_stretch=2.1, margin=16, reach=34),
+    Part("eyes", EYES, warp_reach=10, warp_stretch=2.1, margin=14, reach=34, hangs=12),
     Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=8, reach=170, pulls=BARE),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
     Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),

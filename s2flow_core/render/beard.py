@@ -40,7 +40,7 @@ def bearded(
     roi, finish = ROI(box_around(density > 0, 8).squared(FIELD_SIDE), FIELD_SIDE), None
     colour, hidden = (
         _colour(to_float(resized(rendering.crop, FIELD_SIDE)), labels),
-        _UNDERCOAT * density,
+        _UNDERCOAT * density**1.7,
     )
     if final:
         # A moustache sweeps outward, and the jaw's hair toward the chin.

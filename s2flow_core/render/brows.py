@@ -4,7 +4,7 @@ import numpy as np
 
 from ..imageops.colour import to_float, tones_of
 from ..imageops.filters import FIELD_SIDE, FIELD_X, blur, field_labels, resized
-from ..imageops.morphology import box_around, convex_hull, dilate, feather
+from ..imageops.morphology import box_around, dilate, feather
 from ..labels import BROWS, Label, among
 from .layer import Layer
 from .roi import ROI
@@ -22,8 +22,8 @@ def brow_hairs(
     subject: Subject, crop: np.ndarray, painted: np.ndarray, share: float
 ) -> Layer | None:
     start, painted = field_labels(subject.mask), field_labels(painted)
-    brows, uncovered = among(painted, BROWS), (start == Label.GLASSES) & (painted != Label.GLASSES)
-    if not (new := brows & (~among(start, BROWS) | convex_hull(uncovered))).any():
+    brows = among(painted, BROWS)
+    if not (new := brows & ~among(start, (*BROWS, Label.GLASSES))).any():
         return None
     density = share * _DENSITY * blur(brows, 3) ** 2 * feather(new, 6, 30)
     roi = ROI(box_around(new, 22).squared(FIELD_SIDE), FIELD_SIDE)

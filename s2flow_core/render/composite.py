@@ -15,6 +15,7 @@ from ..imageops.warps import optical_flow, warped
 from ..labels import BARE, MASK_SIDE, Label, among
 from .layer import Layer
 from .lighting import Lighting
+from .lips import mouth_shadow
 from .matching import matches
 from .new_hair import over_own_skin, scalp
 from .regions import Regions
@@ -24,6 +25,7 @@ from .wrinkles import with_lines
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
+_IN_THE_MOUTH = np.array([0.36, 0.22, 0.2], np.float32)  # the light that gets in past the lips
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -57,6 +59,11 @@ def composite(
     lit = (small + FLARE) * new_gain - FLARE
     for match in matches(lighting, real, lit, regions.fresh):
         new = mix(new, match.applied(new), roi.cut(match.weight))
+    if (
+        lighting.keeps_light
+        and (teeth := (lighting.drawn == Label.MOUTH) & (regions.fresh > 0.5)).any()
+    ):
+        new = mix(new, new * _IN_THE_MOUTH, roi.cut(mouth_shadow(teeth) * regions.fresh))
     new = over_own_skin(lighting, roi, regions.fresh, source, drawn, new)
     if backdrop := lighting.backdrop(real):
         new = mix(new, *map(roi.cut, backdrop))

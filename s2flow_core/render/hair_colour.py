@@ -42,9 +42,10 @@ def recoloured(
     dyed = _dyed(subject, state, change)
     old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
-    whitening = min(0.6, change[0] / 30) * max(0, 1 - sum(x.value for x in colours)) * (years > 0)
+    dye = min(1, sum(x.value for x in colours))
+    whitening = min(0.6, change[0] / 30) * (1 - dye) * (years > 0)
     texture = subject.texture if state.final else None
-    layer = recolour(hair, old, new, change, max(0, whitening), texture)
+    layer = recolour(hair, old, new, change, dye * strength, max(0, whitening), texture)
     return state.rendering.under(subject, layer)
 
 

@@ -34,7 +34,7 @@ def glasses_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     odd = np.abs(light - blur(light * lenses, 20) / (blur(lenses, 20) + 1e-6)) > 0.35
     lenses &= ~dilate(odd & ~dilate(eyes, 11), 3)  # a thick corner, or a glint
     shadow = np.any([np.roll(dilate(glasses, 8), x, axis=0) for x in _SHADOW_FALLS], axis=0)
-    possible = dilate(glasses, 6) | dilate(aside, 10) | dilate(arms, 4)
+    possible = dilate(glasses, 6) | dilate(aside, 14) | dilate(arms, 4)
     possible |= shadow & (mask == Label.SKIN)
     certain = dilate(whole, 2) & ~erode(whole, 4) | dilate(aside, 3) | arms | dark
     spared = dilate(eyes, 3) | among(mask, (*BROWS, *EARS)) & ~dilate(whole, 6)
@@ -69,7 +69,8 @@ def _arms(mask: np.ndarray, glasses: np.ndarray) -> np.ndarray:
 def beard_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     jaw = (mask == Label.SKIN) & (low := _Y + 0.5 * np.abs(_X - 0.5) > 0.645)
     away, lips = distance_to(jaw), among(mask, LIPS_AND_MOUTH)
-    zone = low & ((away < 7) | (away < 40) & (mask == Label.NECK))
+    hanging = (np.abs(_X - _X[lips | ~lips.any()].mean()) < 0.17) & (_Y > 0.8) & (away < 40)
+    zone = low & ((away < 7) | (away < 70) & (mask == Label.NECK) | hanging)
     light, cheeks = _log_light(crop), (mask == Label.SKIN) & ~low & (_Y > 0.52)
     rough = blur(np.abs(light - blur(light, 1.5)), 3)
     usual, tone = (np.quantile(x[cheeks], 0.35) if cheeks.any() else 0 for x in (rough, light))
@@ -79,7 +80,7 @@ def beard_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     possible = zone & close(dilate(hairy | chin, 10), 14)
     # A moustache hangs over the lip's edge.
     spared = erode(lips, 2) & np.roll(lips, 3, axis=0) | among(mask, (Label.NOSE, Label.GLASSES))
-    spared |= erode(among(mask, (Label.HAIR, *EARS)), 3)
+    spared |= erode(among(mask, (Label.HAIR, *EARS)), 3) & ~hanging
     return Hole(possible & ~spared, chin & ~spared)
 
 

@@ -23,7 +23,7 @@ from .latent import finished
 from .subject import Subject
 
 _EFFORT = 0.45  # of tuning: any more, and the hole fills with blotches
-_DARKEST = 0.8  # that bare skin is likely to be, beside the skin around it
+_DARKEST = 0.6  # that bare skin is likely to be, beside the skin around it
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..imageops.filters import FIELD_SIDE, blur, field_labels, gaussian, smoothstep
-from ..imageops.morphology import connected_to, erode, feather
+from ..imageops.morphology import box_around, connected_to, erode, feather
 from ..labels import LIPS, LIPS_AND_MOUTH, MASK_SIDE, among
 from .regions import Regions
 
@@ -37,6 +37,15 @@ def with_own_lips(regions: Regions, start: np.ndarray, drawn: np.ndarray) -> Reg
     corners = smoothstep(np.abs(across), 0.7, 1) * guided
     fresh, alpha = np.maximum(regions.fresh, corners), regions.alpha * (1 - blur(own, 0.7))
     return regions._replace(alpha=alpha, fresh=fresh, guided=guided, guide=motion / MASK_SIDE)
+
+
+def mouth_shadow(mouth: np.ndarray) -> np.ndarray:
+    """The upper lip shades the teeth, and those at the back curve away into the dark."""
+    _, left, _, right = box_around(mouth, 0)
+    across = np.abs(2 * np.arange(len(mouth)) + 1 - left - right) / (right - left)
+    depth = np.cumsum(mouth, axis=0) * (MASK_SIDE / len(mouth))
+    shadow = 1 - (1 - 0.55 * np.exp(-depth / 4)) * (1 - 0.7 * smoothstep(across, 0.4, 1.05))
+    return blur(shadow * mouth, 1)
 
 
 def _outline(mask: np.ndarray) -> tuple[float, float, np.ndarray] | None:

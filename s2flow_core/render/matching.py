@@ -84,7 +84,7 @@ def _as_dark_as_the_lashes(
 ) -> Pair:
     """The darkest tones are lashes and iris. The white of a narrow eye was in shadow."""
     lashes = tones_of(photo[dilate(core, 14)], 40)[0].mean()
-    depth = min(1, (lashes + FLARE) / (tones[1].mean() + FLARE))
+    depth = np.clip((lashes + FLARE) / (tones[1].mean() + FLARE), 0.45, 1)
     shade = min(1, 1.45 * (photo[core].mean() + FLARE) / (tones.mean() + FLARE))  # a deep socket
     gain = np.interp(np.arange(len(tones)), (1, 6), (depth, shade)).astype(np.float32)[:, None]
     return tones, (tones + FLARE) * gain - FLARE
@@ -99,7 +99,7 @@ def _as_bright_as_the_light(
     light = tones_of(photo[old], 40)[-1]
     white = 0.4 * light + 0.68 * light.max()
     cast = (white / white.mean()) / (tones[-1] / tones[-1].mean())
-    return tones, tones * np.minimum(1.15, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
+    return tones, tones * np.minimum(1.2, white.mean() / tones[-1].mean()) * (0.5 + 0.5 * cast)
 
 
 def _as_ivory(lighting: Lighting, photo: np.ndarray, tones: np.ndarray, core: np.ndarray) -> Pair:

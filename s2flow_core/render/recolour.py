@@ -26,10 +26,11 @@ def recolour(
     before: np.ndarray,
     after: np.ndarray,
     change: np.ndarray,
+    dye: float,
     whitening: float,
     texture: Texture | None,
 ) -> Layer:
-    """The generator's pictures are of the crop."""
+    """The generator's pictures are of the crop. `dye` is how far the old colour is covered."""
     roi, photo, core, blur = hair.roi, hair.photo, hair.core, hair.roi.blur
     light, blank = luminance(photo), _blankness(hair)
     step = _step(hair, before, after)
@@ -41,7 +42,7 @@ def recolour(
     # Lightened hair scatters light into its own shadows, so its contrast grows less than it does.
     gain = np.minimum(ratio**0.4, ratio**0.8)
     dyed = photo + step + scaled(photo - blur(photo, _STRANDS), gain - 1)
-    dyed = _on_target(dyed, photo, hair, core, change, _illumination(hair))
+    dyed = _on_target(dyed, photo, hair, change, dye, _illumination(hair))
     if natural < 1:
         dyed += (1 - natural) * (_despilled(dyed, vivid, change[1:]) - dyed)
     alpha = feather(hair.matte > 0.1, roi.unit, 7 * roi.unit)
@@ -113,23 +114,23 @@ def _on_target(
     dyed: np.ndarray,
     photo: np.ndarray,
     hair: Hair,
-    core: np.ndarray,
     change: np.ndarray,
+    dye: float,
     lit: np.ndarray,
 ) -> np.ndarray:
     """Sets the mean colour, and evens the hue, which the generator leaves patchy."""
+    core, amount = hair.core, min(1.0, max(dye, float(np.linalg.norm(change)) / _WHOLE_DYE))
     lab, was, under = to_lab(dyed), to_lab(photo), core.view(np.uint8)
     old, got = (np.array(cv2.mean(x, under)[:3]) for x in (was, lab))
     wanted, share = (old + change).tolist(), hair.matte * hair.roi.blur(core, 2.6)
     lightness, *chroma = cv2.split(lab)
-    shine = np.maximum(lightness - np.maximum(was[..., 0], 72), 0)
-    lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
-    amount = min(1, abs(float(change[0])) / _WHOLE_DYE + 0.4 * np.hypot(*change[1:]) / _WHOLE_DYE)
     lightness *= 1 + min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (lit - 1)
     if wanted[0] < old[0]:  # the generator leaves a bright lock as it was
         darkened = was[..., 0] * float(wanted[0] / old[0]) ** 0.5
         lightness -= hair.matte * np.maximum(lightness - darkened, 0)
     lightness += amount * share * (_with_real_contrast(hair, lightness, wanted[0]) - lightness)
+    shine = np.maximum(lightness - np.maximum(was[..., 0], 70), 0)
+    lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
     # Where the sun shines through it, hair of any colour burns out.
     lightness += 0.7 * smoothstep(was[..., 0], 86, 100) * (was[..., 0] - lightness).clip(0)
     room = lightness * (100 - lightness)  # neither black nor white moves
@@ -137,7 +138,7 @@ def _on_target(
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
     # Hair has less colour in its shine and its shadows, and those are redder.
     shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
-    even = min(1.0, float(np.linalg.norm(change)) / _WHOLE_DYE) * (0.7 + 0.15 * share)
+    even = amount * (0.7 + 0.15 * share)
     cover = smoothstep(hair.matte * (0.75 + 0.25 * share), 0, 0.95)  # thin hair is see-through
     for index, (x, falloff) in enumerate(zip(chroma, (0.45, 0.65), strict=True), start=1):
         vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))

@@ -41,6 +41,7 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     else:
         redrawn = (old != drawn) & dilate(repainted, part.reach)
     redrawn |= repainted
+    redrawn |= np.roll(redrawn, part.hangs // 2, axis=0)
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
     moving = NOWHERE if part.worn else alpha
