@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from s2flow_core import Project
+from s2flow_core.document.edit import LAYERS
 from s2flow_core.labels import WIDE_SIDE
-
-_LAYERS = ("mask", "corrected", "locked")
 
 
 class Snapshot:
@@ -18,7 +17,7 @@ class Snapshot:
 
     def __init__(self, project: Project) -> None:
         edit = project.current.edit if project.faces else None
-        layers = {name: getattr(edit, name, None) for name in _LAYERS}
+        layers = {name: getattr(edit, name, None) for name in LAYERS}
         self._packed = {
             name: zlib.compress(layer, 1)
             for name, layer in layers.items()

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -22,7 +22,7 @@ from .inversion.invert import invert
 from .inversion.tune import suits
 from .models.devices import choose_device, make_repeatable
 from .models.model_set import ModelSet
-from .models.outside import DETECTOR_FILE, Progress, checked_folder, find_detector, no_progress
+from .models.outside import Progress, checked_folder, no_progress
 from .models.stylegan2_files import MODEL_SETS, check_record, default_models
 from .nets.latent import as_rows
 from .photo.face import Face
@@ -104,7 +104,7 @@ class Editor:
 
     def find_faces(self, photo: Photo) -> list[Face]:
         """From left to right."""
-        return find_faces(photo.pixels, self.models.parse, self._detector)
+        return find_faces(photo.pixels, self.models.detect)
 
     def parse(
         self, photo: Photo, face: int | None = None, faces: list[Face] | None = None
@@ -117,8 +117,6 @@ class Editor:
         number = 1 + faces.index(max(faces, key=lambda f: f.side)) if face is None else face
         if not 1 <= number <= len(faces):
             found = "only face 1" if len(faces) == 1 else f"faces 1 to {len(faces)}"
-            if self._detector is None:
-                found += f" (finding more takes {DETECTOR_FILE}, which could not be downloaded)"
             raise NoFaceError(f"There is no face {number} in {name}: found {found}.")
         aligned = align(photo.pixels, faces[number - 1], self.models.parse)
         others = faces[: number - 1] + faces[number:]
@@ -282,10 +280,6 @@ class Editor:
                 raise FileError(f"{path} is damaged: a face's tuning is not this generator's.")
             faces.append(EditedFace(portrait, saved.edit))
         return Project(stored.photo, tuple(faces), stored.active)
-
-    @cached_property
-    def _detector(self) -> Path | None:
-        return find_detector(self._folder)
 
     def _open_untuned(self, path: Path, progress: Progress) -> Portrait:
         """For when only the latent is wanted."""

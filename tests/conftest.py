@@ -13,24 +13,10 @@ from servers import Hub, serving
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from s2flow_core import Editor
-from s2flow_core import editor as editor_module
 from s2flow_core.models import stacks
 from s2flow_core.models.outside import GENERATOR
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-
-
-@pytest.fixture(scope="session", autouse=True)
-def no_detector_download():
-    """So that tests do not depend on the hub, YuNet comes from a named folder or not at all."""
-    find = editor_module.find_detector
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(
-            editor_module,
-            "find_detector",
-            lambda folder: find(folder) if folder and any(folder.glob("*.onnx")) else None,
-        )
-        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -14,11 +14,11 @@ from servers import Hub, Socks, files_in, serving
 from s2flow_core import ModelError
 from s2flow_core.atomic import replacing
 from s2flow_core.models.downloads import from_index
-from s2flow_core.models.outside import DETECTOR, GENERATOR, find_detector
+from s2flow_core.models.outside import GENERATOR, YUNET
 
 CHUNK = 10 * 2**20  # the hub's client writes this much at a time
 CONTENT = noise(2 * CHUNK).tobytes()
-MODEL = replace(DETECTOR, size=len(CONTENT), sha256=hashlib.sha256(CONTENT).hexdigest())
+MODEL = replace(YUNET, size=len(CONTENT), sha256=hashlib.sha256(CONTENT).hexdigest())
 
 
 @pytest.fixture
@@ -91,11 +91,12 @@ def test_a_socks_proxy_is_used(server, monkeypatch):
 
 
 @pytest.mark.parametrize("scheme", ["socks5", "socks", "http"])
-def test_a_proxy_that_is_down_only_means_no_detector(server, monkeypatch, capfd, scheme):
+def test_a_proxy_that_is_down_gives_one_clear_error(server, monkeypatch, capfd, scheme):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}")
-        assert find_detector(None) is None
+        with pytest.raises(ModelError, match="Could not download"):
+            MODEL.path(None)
     assert not server.gets and not capfd.readouterr().err
 
 

@@ -70,16 +70,16 @@ def test_an_error_page_is_never_taken_for_the_generator(tmp_path, monkeypatch):
     assert not files_in(tmp_path / "cache")
 
 
-def test_a_missing_or_wrong_detector_means_none(hub, tmp_path):
-    assert outside.find_detector(None) is None
+def test_a_hubs_error_page_is_not_kept(hub, tmp_path):
     hub.write_text("<html>Sign in</html>")
-    assert outside.find_detector(None) is None
+    with pytest.raises(ModelError, match="SHA-256"):
+        outside.YUNET.path(None)
     assert not files_in(tmp_path / "cache")
 
 
-def test_the_detector_is_downloaded_once(hub, shared):
-    content = (shared / "models" / outside.DETECTOR_FILE).read_bytes()
+def test_a_hubs_file_is_downloaded_once(hub, shared):
+    content = (shared / "models" / outside.YUNET.file).read_bytes()
     hub.write_bytes(content)
-    assert outside.find_detector(None).read_bytes() == content
+    assert outside.YUNET.path(None).read_bytes() == content
     hub.unlink()
-    assert outside.find_detector(None).read_bytes() == content
+    assert outside.YUNET.path(None).read_bytes() == content

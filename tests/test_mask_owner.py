@@ -13,10 +13,8 @@ import s2flow_core
 from app.cli import main
 from s2flow_core import Edit, EditError, Editor, Label, Project
 from s2flow_core.document.archive import write_project
-from s2flow_core.document.mask_owner import find_owner
 from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import PALETTE
-from s2flow_core.masks.files import read_mask
 from s2flow_core.masks.wide import placed
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import read_photo
@@ -103,7 +101,7 @@ def test_strokes_on_black_erase_no_head(portrait, tmp_path):
 
 @pytest.fixture(scope="module")
 def reframed(editor, portrait):
-    """As a detector would frame it. The portrait was found with none."""
+    """As other weights would frame it."""
     face = Face(portrait.face.centre + 0.8 - 0.6j, portrait.face.reach * (1.004 + 0.003j))
     return parse_face(editor.models, portrait.photo, face)
 
@@ -126,17 +124,11 @@ def test_on_another_photo_the_whole_mask_is_wanted(editor, generated, tmp_path):
     assert np.mean(editor.sample(1).read_mask(path) == generated.mask) > 0.97
 
 
-def test_strokes_in_a_mask_of_another_framing_all_count(editor, portrait, reframed, tmp_path):
+def test_strokes_in_a_mask_of_another_framing_all_count(portrait, reframed, tmp_path):
     labels = placed(portrait.wide_mask, portrait.face, portrait.photo.size)
-    fringe, thin = labels.copy(), labels.copy()
+    fringe = labels.copy()
     fringe[70:88, 175:215] = Label.HAIR
     mask = reframed.read_mask(save(fringe, tmp_path / "mask.png"))
     wanted = reframed.face.crop_labels((fringe != labels).view(np.uint8), 512) > 0
     assert set(mask[mask != reframed.mask]) == {Label.HAIR}
     assert np.mean(mask[wanted] == Label.HAIR) > 0.98
-
-    thin[np.roll(labels == Label.NOSE, 1, axis=1)] = Label.NOSE  # no more than framings differ
-    project = Project.of((editor.guess(reframed), Edit()))
-    owner, found = find_owner(editor, project, read_mask(save(thin, tmp_path / "mask.png")))
-    mask = owner.fit_mask(found)
-    assert set(mask[mask != reframed.mask]) == {Label.NOSE}

@@ -80,6 +80,13 @@ def test_a_wrong_tuning_is_refused(editor, saved, tmp_path, values):
         )
 
 
+def test_format_4_still_opens(editor):
+    portrait, edit = editor.open_project(Path(__file__).parent / "data" / "format-4.s2flow").current
+    assert edit.style == {"hair-red": 0.5} and edit.locked[800:820].all()
+    assert (edit.mask[780:800, 700:720] == Label.HAIR).all() and portrait.foreign[0, 0] == 7
+    assert distance(editor.render(portrait, edit, "preview"), portrait.crop[::2, ::2]) > 1
+
+
 def test_format_3_still_opens(editor):
     portrait, edit = editor.open_project(Path(__file__).parent / "data" / "format-3.s2flow").current
     assert edit.style == {"age": 0.5} and sum(x.size for x in portrait.fit.tuning.values()) > 10**6

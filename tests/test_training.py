@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from s2flow_core.train.__main__ import main
 from s2flow_core.train.augment import mirror_some
 from s2flow_core.train.checkpoint import Checkpoint
 from s2flow_core.train.data import read_attributes, read_labelled
+from s2flow_core.train.detector import Crowds
 from s2flow_core.train.presets import PRESETS, Schedule
 from s2flow_core.train.run import Run
 from s2flow_core.train.team import Team
@@ -64,19 +66,19 @@ def test_every_stage_that_needs_data_learns_from_it(editor, tmp_path):
     data, out = tmp_path / "data", tmp_path / "run"
     (data / "images").mkdir(parents=True), (data / "masks").mkdir()
     names = "Male Young No_Beard Goatee Mustache Sideburns Heavy_Makeup Wearing_Lipstick Smiling"
-    names += " Eyeglasses Chubby Blond_Hair Black_Hair Gray_Hair"
+    names += " Eyeglasses Chubby Blond_Hair Black_Hair Gray_Hair 5_o_Clock_Shadow"
     rows = ["4", names]
     for seed in range(4):
         face = editor.sample(seed)
         Image.fromarray(face.crop).save(data / "images" / f"{seed}.jpg")
         Image.fromarray(face.mask).save(data / "masks" / f"{seed}.png")
-        rows.append(f"{seed}.jpg {(-1) ** (seed // 2)}" + f" {(-1) ** seed}" * 13)
+        rows.append(f"{seed}.jpg {(-1) ** (seed // 2)}" + f" {(-1) ** seed}" * 14)
     (data / "attributes.txt").write_text("\n".join(rows))
     stages = ["parser", "encoder", "flow", "sliders", "judge", "steps"]
     options = ["--labelled", data, "--validation", data, "--photos", data / "images"]
     options += ["--attributes", data / "attributes.txt", "--preset", "smoke", "--out", out]
     assert main([*stages, *map(str, options)]) == 0
-    for name in (*stages, "appraiser"):
+    for name in (*stages, "appraiser", "beardprobe"):
         made, shipped = (at / f"{name}.safetensors" for at in (out, SHIPPED))
         assert made.read_bytes() != shipped.read_bytes()
         assert all(values.isfinite().all() for values in load_file(made).values())
@@ -100,6 +102,19 @@ def test_the_segmenter_learns_from_each_kind_of_photo(generated, tmp_path):
     assert not torch.equal(made["classify.2.weight"], shipped["classify.2.weight"])
     covered = np.load(tmp_path / "run" / "work" / "segmenter-scenes" / "covered-0.npz")["allowed"]
     assert not (covered & 1 << Region.HAIR).any() and (covered == 1 << Region.FACE).any()
+
+
+def test_the_detector_learns_from_yunets_labels(generated, shared, tmp_path):
+    (scenes := tmp_path / "scenes").mkdir()
+    Image.fromarray(generated.crop).save(scenes / "face.jpg")
+    Image.new("RGB", (300, 200), "teal").save(scenes / "wall.jpg")
+    options = ["--scenes", scenes, "--weights", shared / "models", "--out", tmp_path / "run"]
+    assert main(["detector", "--preset", "smoke", *map(str, options)]) == 0
+    made = load_file(tmp_path / "run" / "detector.safetensors")
+    assert all(x.isfinite().all() for x in made.values())
+    torch.manual_seed(0)
+    crowds = islice(Crowds(tmp_path / "run" / "work" / "detector-photos"), 8)
+    assert {-1, 0, 1} == set(np.unique([targets[0] for _, targets in crowds]))
 
 
 def test_the_age_stage_learns_from_faces_named_by_their_ages(tmp_path, capsys):

@@ -23,7 +23,7 @@ from ..photo.encode import JpegQuality
 from ..photo.face import Face
 from ..photo.photo import Photo, decode_photo
 from ..sliders.custom import CustomSlider
-from .edit import Edit, Look, checked_mask
+from .edit import LAYERS, Edit, Look, checked_mask
 from .portrait import Tuning
 from .project import PROJECT_SUFFIX, Project
 
@@ -33,7 +33,6 @@ _MAX_MEMBER_BYTES, _MAX_TUNING_BYTES = 2**20, 2**25
 _TUNING = "tuning.safetensors"
 _MAX_BYTES_A_PIXEL, _MAX_METADATA_BYTES = 9, 2**26
 _LATENT_SHAPE = (18, 512)
-_EDIT_LAYERS = ("mask", "corrected", "locked")
 
 
 class StoredFace(NamedTuple):
@@ -64,7 +63,7 @@ def write_project(project: Project, path: Path, keep_metadata: bool = False) -> 
         fit = portrait.fit
         latents = {"fitted": fit.latent}
         layers = {"parsed": portrait.wide_mask, "foreign": portrait.foreign}
-        layers |= {name: getattr(edit, name) for name in _EDIT_LAYERS}
+        layers |= {name: getattr(edit, name) for name in LAYERS}
         if edit.look:
             latents["look"], layers["look"] = edit.look.w, edit.look.mask
         members[f"faces/{index}/latents.safetensors"] = save(
@@ -184,7 +183,7 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         custom={CustomSlider.from_json(each): each["value"] for each in entry.get("custom", ())},
         strength=entry["strength"],
         look=Look(latents["look"], layers["look"]) if "look" in layers else None,
-        **{name: layers.get(name) for name in _EDIT_LAYERS},
+        **{name: layers.get(name) for name in LAYERS},
     )
     sides = (WIDE_SIDE if "foreign" in layers else MASK_SIDE,)
     foreign = checked_mask(layers["foreign"], sides) if "foreign" in layers else None

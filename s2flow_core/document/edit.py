@@ -17,6 +17,8 @@ from ..sliders.table import SLIDERS
 
 _SIDES = MASK_SIDE, WIDE_SIDE
 
+LAYERS = ("mask", "corrected", "locked")  # the fields of an Edit that are pictures
+
 
 @dataclass(frozen=True, eq=False)
 class Look:

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..masks.files import MaskFile
-from ..masks.origin import Origin
-from ..masks.repainting import SAME_FACE, centre_of, was_written_from
+from ..masks.repainting import SAME_FACE, centre_of
 from ..photo.face import Face
-from ..photo.locate import find_faces
 from .project import Project
 
 if TYPE_CHECKING:
@@ -20,23 +17,13 @@ if TYPE_CHECKING:
 def find_owner(
     editor: Editor, project: Project, mask: MaskFile, number: int | None = None
 ) -> tuple[ParsedFace, MaskFile]:
-    """One of the project's portraits or another face of its photo, unless `number` names it.
-
-    The mask comes back with its origin, if it had lost that and it can be worked out.
-    """
+    """One of the project's portraits or another face of its photo, unless `number` names it."""
     photo, mask = project.photo, mask.for_photo(project.photo)
     fits = mask.size == photo.size
     if fits and number is None and (centre := centre_of(mask)) is not None:
         owner = _nearest(editor, project, mask, centre)
     else:
         owner = project.current.portrait if project.faces else editor.parse(photo, number)
-    if fits and not (mask.origin or was_written_from(mask, owner.face, owner.wide_mask)):
-        # A face is framed a little differently where there is no detector.
-        for face in find_faces(photo.pixels, editor.models.parse, None):
-            other = editor.parse(photo, None, [face])
-            same = other.face.distance_to(owner.face) < SAME_FACE
-            if same and was_written_from(mask, other.face, other.wide_mask):
-                mask = replace(mask, origin=Origin.of(photo, other.face, other.wide_mask))
     return owner, mask
 
 

@@ -13,6 +13,7 @@ from tqdm import tqdm
 from ..document.portrait import Portrait
 from ..editor import Editor
 from ..errors import FileError, S2FlowError
+from ..models.outside import YUNET
 from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place
 from ..nets.flow import Flow
@@ -21,6 +22,7 @@ from ..train.data import list_photos
 from .cases import Cases, opened
 from .clips import measure_clips
 from .codes import measure_codes
+from .faces import measure_detector
 from .panel import Panel
 from .parser import mask_of_crop, measure_parsers
 from .person import measure_hair_masks, measure_intruders, measure_refusals
@@ -68,6 +70,8 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--hair", type=Path, metavar="DIR", help="photos with hair masks, named as Figaro1k's")
     add("--occluders", type=Path, metavar="DIR", help="cut-outs that training never saw")
     add("--most-photos", type=int, metavar="N", default=100)
+    add = command("faces", parents=[shared], help="the detector, beside YuNet").add_argument
+    add("folder", type=Path, metavar="DIR", help="photos of groups")
     command("showcase", parents=[shared], help="pictures of the paper's other results")
     add = command("codes", parents=[shared], help="the flow on real e4e codes").add_argument
     add("folder", type=Path, metavar="DIR", help="w_plus.npy, and pictures from 0.jpg on")
@@ -87,6 +91,8 @@ def _measure(options: argparse.Namespace) -> Tables:
         return {"Pictures": [{"file": str(path)} for path in write_showcase(editor, options.out)]}
     if options.command == "codes":
         return {"e4e codes": measure_codes(editor.models, options.folder, options.seed)}
+    if options.command == "faces":
+        return {"Faces": measure_detector(editor, options.folder, YUNET.path(options.weights))}
     if options.command == "person":
         sources = options.labelled, options.occluders, options.most_photos, options.seed
         hair = {"Hair": measure_hair_masks(editor, options.hair)} if options.hair else {}

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..document.edit import Edit
 from ..editor import Editor
-from ..errors import EditError, NoFaceError
+from ..errors import EditError
 from ..imageops.morphology import erode
 from ..inversion.encode import parse_face
 from ..labels import MASK_SIDE, Label, Region
@@ -25,15 +25,18 @@ from .report import Row
 _EVERYTHING = Edit(style={"age": 1, "beard": 1, "makeup": 1, "hair-red": 1})
 _FACE = Face.filling(MASK_SIDE)
 _BORDER = 4
+_OWN_HAIR = 0.05  # of what lies above a face's eyes
 
 
 def measure_hair_masks(editor: Editor, folder: Path) -> list[Row]:
     overlaps = []
     for pixels, hair in hair_photos(folder):
-        try:
-            parsed = editor.parse(Photo(pixels))
-        except NoFaceError:
+        # Many of the marked heads are turned away, and a face in the photo is then a bystander's.
+        faces = editor.find_faces(photo := Photo(pixels))
+        shares = [face.crop_labels(hair.view(np.uint8), 64)[:32, 16:48].mean() for face in faces]
+        if max(shares, default=0) < _OWN_HAIR:
             continue
+        parsed = editor.parse(photo, 1 + int(np.argmax(shares)), faces)
         wide, square = (
             placed(mask, parsed.face, parsed.photo.size) == Label.HAIR
             for mask in (parsed.wide_mask, editor.models.parse(parsed.crop[::2, ::2]))

@@ -11,6 +11,7 @@ from ..errors import ModelError
 from ..imageops.filters import resized
 from ..labels import MASK_SIDE
 from ..nets.age import AgeEstimator
+from ..nets.detector import Detector
 from ..nets.directions import Directions
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
@@ -29,6 +30,8 @@ from .synthesis import Synthesis, mask_of
 from .trained import SHARED_FILES, file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
+_CONVOLUTIONAL = (Parser, Readout, Segmenter, Detector)
+
 
 class ModelSet:
     """Everything that editing asks of the networks."""
@@ -43,7 +46,7 @@ class ModelSet:
             name = file_of(kind)
             path = own_or_shipped(folder, name) if name in SHARED_FILES else trained / name
             network = without_batch_norms(load_network(kind, path))
-            dtype = editing_dtype(device) if kind in (Parser, Readout, Segmenter) else torch.float32
+            dtype = editing_dtype(device) if kind in _CONVOLUTIONAL else torch.float32
             return place(network.to(dtype), device)
 
         self.name, self.device = name, device
@@ -55,7 +58,7 @@ class ModelSet:
             )
         self.steps, self.directions = load(Steps), load(Directions)
         self.segmenter, self._age = load(Segmenter), load(AgeEstimator)
-        self._beard = load(BeardProbe)
+        self._beard, self._detector = load(BeardProbe), load(Detector)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
 
@@ -65,6 +68,9 @@ class ModelSet:
 
     def picture(self, pixels: np.ndarray) -> Tensor:
         return from_bytes(self.tensor(pixels))
+
+    def detect(self, pictures: np.ndarray) -> np.ndarray:
+        return self._detector(from_bytes(self.tensor(pictures)[0])).cpu().numpy()
 
     def parse(self, crop: np.ndarray) -> np.ndarray:
         """The labels of a 512 px crop."""

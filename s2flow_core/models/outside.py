@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import logging
 import os
 import shutil
 from collections.abc import Callable, Iterator
@@ -31,8 +30,6 @@ Progress = Callable[[str, float], None]
 State = Literal["ready", "missing", "damaged", "unverified"]
 
 _LOCK_SECONDS = 0.2
-
-log = logging.getLogger(__name__)
 
 
 def no_progress(message: str, fraction: float) -> None:
@@ -199,19 +196,20 @@ GENERATOR = Outside(
     _convert_generator,
     "mobilestylegan-1.safetensors",
 )
-DETECTOR_FILE = "face_detection_yunet_2023mar.onnx"
-DETECTOR = Outside(
-    "detector",
+_YUNET_FILE = "face_detection_yunet_2023mar.onnx"
+YUNET = Outside(
+    "yunet",
     "MIT",
-    DETECTOR_FILE,
+    _YUNET_FILE,
     232_589,
     "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
     partial(
         from_hub,
         "opencv/face_detection_yunet",
         "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310",
-        DETECTOR_FILE,
+        _YUNET_FILE,
     ),
+    by_default=False,  # only training and measuring use it
 )
 STYLEGAN2 = Outside(
     "stylegan2",
@@ -229,7 +227,7 @@ STYLEGAN2 = Outside(
     "stylegan2-e4e-1.safetensors",
     by_default=False,
 )
-OUTSIDE = {model.name: model for model in (GENERATOR, DETECTOR, STYLEGAN2)}
+OUTSIDE = {model.name: model for model in (GENERATOR, YUNET, STYLEGAN2)}
 
 
 def load_generator(folder: Path | None, progress: Progress = no_progress) -> MobileStyleGAN:
@@ -240,17 +238,6 @@ def load_generator(folder: Path | None, progress: Progress = no_progress) -> Mob
     with suppress(ModelError):  # an unverified file may be damaged
         return load_network(MobileStyleGAN, path)
     return load_network(MobileStyleGAN, GENERATOR.fetch(folder, progress))
-
-
-def find_detector(folder: Path | None) -> Path | None:
-    """YuNet's file, or None when neither the folder nor its hub page has it."""
-    try:
-        return DETECTOR.path(folder)
-    except ModelError as error:
-        if folder and (folder / DETECTOR_FILE).exists():
-            raise
-        log.info("YuNet is not available, so the parser will locate faces: %s", error)
-        return None
 
 
 def checked_folder(folder: Path) -> Path:

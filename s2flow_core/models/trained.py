@@ -9,7 +9,7 @@ TRAINED_FILES = tuple(
 # These work with any set.
 SHARED_FILES = tuple(
     f"{name}.safetensors"
-    for name in ("steps", "beardprobe", "directions", "ageestimator", "segmenter")
+    for name in ("steps", "beardprobe", "directions", "ageestimator", "segmenter", "detector")
 )
 
 

@@ -1,88 +1,111 @@
-"""Finding faces: YuNet proposes them, or a coarse search does, and the parser settles them."""
+"""Finding faces: the detector proposes them, and the parser settles each one's framing."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
 
+from ..imageops.filters import shrunk
 from ..labels import FACE, LIPS_AND_MOUTH, MASK_SIDE, Label
+from ..nets.detector import SIDES, STRIDE, UNIT
 from .face import Face
 
 Parse = Callable[[np.ndarray], np.ndarray]
 """A 512 px crop to its labels."""
+Detect = Callable[[np.ndarray], np.ndarray]
+"""N pictures to the detector's maps of them."""
 
-_DETECTION_SIDES = (320, 1280)  # YuNet knows faces of 10 to 300 px
-_MIN_SCORE = 0.8
-_SEARCH_SIDE = 1536
+_LARGEST = 1400  # the longer side that a photo is searched at
+_LOOK = 96  # the side of a second look
+_WORTH_A_LOOK = 0.3
+_SURE = (24, 64), (0.9, 0.66)  # by size: a photo has far more small things that look like faces
+_MOST = 400
 _SETTLING_STEPS = 4
 _SETTLED, _AGREED = 0.04, 0.15
 
 
-def find_faces(pixels: np.ndarray, parse: Parse, detector: Path | None) -> list[Face]:
-    """From left to right. Without a detector, one face at most."""
-    if detector is not None and (faces := detect(pixels, detector)):
-        return faces
-    face = _search(pixels, parse)  # which also finds a face that is too tilted for YuNet
-    return [face] if face else []
+def find_faces(pixels: np.ndarray, detect: Detect) -> list[Face]:
+    """From left to right. A photo with no upright face is also tried on its sides and its head."""
+    scale = min(1, _LARGEST / max(pixels.shape))
+    pyramid = [shrunk(pixels, scale)]
+    while max(pyramid[-1].shape[:2]) > SIDES[1]:
+        pyramid.append(shrunk(pyramid[-1], 0.5))
+    for turns in ((0,), (1, 2, 3)):
+        proposed = [each for turn in turns for each in _proposals(pyramid, detect, turn)]
+        proposed = _distinct(proposed, lambda a, b: a.distance_to(b) < 0.2)[:_MOST]
+        seen = _distinct(_second_looks(pyramid, proposed, detect), Face.overlaps)
+        if faces := [face for score, face in seen if score > np.interp(face.side, *_SURE)]:
+            return sorted((x.in_resized(1 / scale) for x in faces), key=lambda x: x.centre.real)
+    return []
+
+
+def _proposals(
+    pyramid: list[np.ndarray], detect: Detect, turns: int
+) -> Iterator[tuple[float, Face]]:
+    for level in pyramid:
+        margins = [(2 * STRIDE,) * 2] * 2 + [(0, 0)]
+        picture = np.pad(np.rot90(level, turns), margins, constant_values=128)
+        scores, centres, reaches = _decoded(detect(picture[None])[0])
+        peaks = (scores > _WORTH_A_LOOK) & (scores == cv2.dilate(scores, np.ones((3, 3))))
+        zoom = max(pyramid[0].shape[:2]) / max(level.shape[:2])
+        for score, centre, reach in zip(scores[peaks], centres[peaks], reaches[peaks], strict=True):
+            centre = (centre - _middle(picture)) * 1j**turns * zoom + _middle(pyramid[0])
+            yield float(score), Face(complex(centre), complex(reach * 1j**turns * zoom))
+
+
+def _second_looks(
+    pyramid: list[np.ndarray], proposed: list[tuple[float, Face]], detect: Detect
+) -> list[tuple[float, Face]]:
+    """Upright and at its best size, a face scores higher and all else lower."""
+    seen = []
+    for _, face in proposed:
+        level = pyramid[int(np.clip(np.log2(face.side / 56), 0, len(pyramid) - 1))]
+        scale = max(level.shape[:2]) / max(pyramid[0].shape[:2])
+        windows = [face.scaled(_LOOK / side) for side in (44, 56)]
+        crops = np.stack([x.in_resized(scale).crop_on_grey(level, _LOOK) for x in windows])
+        found = []
+        for window, maps in zip(windows, detect(crops), strict=True):
+            scores, centres, reaches = (x[5:8, 5:8].ravel() for x in _decoded(maps))
+            best = Face(complex(centres[scores.argmax()]), complex(reaches[scores.argmax()]))
+            best = window.lift(best, _LOOK)
+            found.append((scores.max(), best.centre, best.reach))
+        score, centre, reach = np.mean(found, axis=0).tolist()
+        seen.append((score.real, Face(centre, reach)))
+    return seen
+
+
+def _decoded(maps: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    logits, right, down, size, tilt = maps
+    y, x = STRIDE * np.indices(logits.shape)
+    centres = x + 1j * y + UNIT * (right + 1j * down)
+    return (1 + np.tanh(logits / 2)) / 2, centres, UNIT * np.exp(size + 1j * tilt)
+
+
+def _middle(picture: np.ndarray) -> complex:
+    return complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
+
+
+def _distinct(
+    scored: list[tuple[float, Face]], same: Callable[[Face, Face], bool]
+) -> list[tuple[float, Face]]:
+    kept: list[tuple[float, Face]] = []
+    for score, face in sorted(scored, key=lambda pair: -pair[0]):
+        if not any(same(face, other) for _, other in kept):
+            kept.append((score, face))
+    return kept
 
 
 def align(pixels: np.ndarray, face: Face, parse: Parse) -> Face:
-    """A detector's five points are rough; the parser's eyes and lips are finer."""
+    """The detector's framing is rough; the parser's eyes and lips are finer."""
     found = Face.from_mask(parse(face.crop(pixels, MASK_SIDE)))
     finer = face.lift(found, MASK_SIDE) if found else face
     if not found or face.distance_to(finer) > _AGREED:
-        # YuNet puts upright points on a face that lies on its side or upside down.
+        # A face on its side or upside down can pass for an upright one.
         for start in (finer, *_turned(face)):
             settled = _settle(pixels, start, parse)
             if settled and abs(settled.centre - face.centre) < 0.25 * max(face.side, settled.side):
                 return settled  # and it is not a neighbour
     return finer if face.distance_to(finer) < 0.2 else face
-
-
-def _shrunk(pixels: np.ndarray, side: int) -> tuple[np.ndarray, float]:
-    scale = min(1.0, side / max(pixels.shape))
-    size = [max(1, round(length * scale)) for length in pixels.shape[1::-1]]
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), scale
-
-
-def detect(pixels: np.ndarray, detector: Path) -> list[Face]:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns of its own defaults
-    model = np.frombuffer(detector.read_bytes(), np.uint8)
-    scored: list[tuple[float, Face]] = []
-    largest, first_scale = _shrunk(pixels, max(_DETECTION_SIDES))
-    for side in _DETECTION_SIDES:
-        small, scale = _shrunk(largest, side)
-        # Padded to its stride, which also keeps a sliver of a photo legal.
-        small = np.pad(small[..., ::-1], [(0, -n % 32) for n in small.shape[:2]] + [(0, 0)])
-        yunet = cv2.FaceDetectorYN.create("onnx", model, model[:0], small.shape[1::-1], _MIN_SCORE)
-        rows = yunet.detect(small)[1]
-        for row in () if rows is None else rows:
-            left, right, _, *corners = (complex(x, y) for x, y in row[4:14].reshape(5, 2))
-            face = Face.from_landmarks(left, right, sum(corners) / 2)
-            scored.append((row[14], face.in_resized(1 / (first_scale * scale))))
-    faces: list[Face] = []
-    for _, face in sorted(scored, key=lambda pair: -pair[0]):
-        if all(abs(face.centre - kept.centre) > 0.2 * kept.side for kept in faces):
-            faces.append(face)
-    return sorted(faces, key=lambda face: face.centre.real)
-
-
-def _search(pixels: np.ndarray, parse: Parse) -> Face | None:
-    small, scale = _shrunk(pixels, _SEARCH_SIDE)
-    for window in _windows(small.shape[1], small.shape[0]):
-        if face := _settle(small, window, parse):
-            return face.in_resized(1 / scale)
-    return None
-
-
-def _windows(width: int, height: int) -> Iterator[Face]:
-    """The whole photo, overlapping parts of it, and then the whole of it turned."""
-    for share, places in ((1, [0.5]), (0.5, [0.5, 0.25, 0.75])):
-        for y in places:
-            for x in places:
-                yield Face(complex(x * width, y * height), share * max(width, height) / 2)
-    yield from _turned(Face(complex(width, height) / 2, max(width, height) / 2))
 
 
 def _turned(face: Face) -> list[Face]:

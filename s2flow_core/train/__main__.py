@@ -13,6 +13,7 @@ from ..models.devices import choose_device
 from ..models.trained import SHIPPED, TRAINED_FILES, trained_folder
 from .age import train_age
 from .dataset import make_dataset
+from .detector import train_detector
 from .directions import train_directions
 from .encoder import train_encoder
 from .flow import train_flow
@@ -38,6 +39,7 @@ STAGES = {
     "age": train_age,
     "directions": train_directions,
     "segmenter": train_segmenter,
+    "detector": train_detector,
 }
 _STAGES_OF = {"compact": tuple(STAGES), "stylegan2": ("parser", "dataset", "flow", "sliders")}
 _NEEDS = {
@@ -45,6 +47,7 @@ _NEEDS = {
     "judge": "labelled",
     "steps": "attributes",
     "age": "ages",
+    "detector": "scenes",
     "segmenter": "hair",
 }
 _PATHS = (
@@ -58,6 +61,7 @@ _PATHS = (
     "unaligned",
     "covered",
     "occluders",
+    "scenes",
 )
 _SETTINGS = ("models", "minutes", "compile", "fine_tune", "seed")
 
@@ -80,9 +84,10 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--unaligned", type=Path, metavar="DIR", help="any photos of people, which need no masks")
     add("--covered", type=Path, metavar="DIR", help="photos of people whose hair is covered")
     add("--occluders", type=Path, metavar="DIR", help="cut-outs to paste in front of faces")
+    add("--scenes", type=Path, metavar="DIR", help="any photos, with and without people")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
     add("--device", help="cpu or cuda (default: cuda when present)")
-    add("--fine-tune", action="store_true", help="go on training the existing flow or segmenter")
+    add("--fine-tune", action="store_true", help="go on from the flow, detector or segmenter")
     add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
     add("--seed", type=int, default=0)
     options = parser.parse_args(argv)

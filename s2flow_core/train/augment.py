@@ -71,10 +71,10 @@ def relight(picture: Tensor) -> Tensor:
     return (2 * x - 1).clamp(-1, 1)
 
 
-def degrade(picture: Tensor) -> Tensor:
+def degrade(picture: Tensor, coarsest: int = 4) -> Tensor:
     """Low resolution and grain."""
     side = picture.shape[-1]
-    for factor, probability in ((2, 0.25), (4, 0.12)):
+    for factor, probability in ((2, 0.25), (4, 0.12))[: coarsest // 2]:
         blurred = resize(resize(picture, side // factor), side)
         picture = blurred.where(chance(picture, probability), picture)
     return picture + torch.randn_like(picture) * uniform(picture, 0, 0.08) * chance(picture, 0.4)

@@ -23,6 +23,7 @@ class Preset:
     flow: Schedule
     age: Schedule
     segmenter: Schedule
+    detector: Schedule
     probe_photos: int
     generated_for_parser: int
     dataset_faces: int
@@ -54,6 +55,7 @@ _FULL = Preset(
     flow=Schedule(8000, 128),
     age=Schedule(3000, 32),
     segmenter=Schedule(10_000, 12),
+    detector=Schedule(15_000, 16),
     probe_photos=1300,
     generated_for_parser=6000,
     dataset_faces=64_000,
@@ -74,6 +76,7 @@ PRESETS = {
         flow=Schedule(4, 2),
         age=Schedule(4, 2),
         segmenter=Schedule(3, 4),
+        detector=Schedule(3, 4),
         probe_photos=4,
         generated_for_parser=2,
         dataset_faces=48,

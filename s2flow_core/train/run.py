@@ -46,6 +46,7 @@ class Run:
     unaligned: Path | None = None
     covered: Path | None = None
     occluders: Path | None = None
+    scenes: Path | None = None
     minutes: float | None = None  # a stage's time, in place of the preset's steps
     compile: bool = False
     fine_tune: bool = False

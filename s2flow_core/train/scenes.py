@@ -73,13 +73,13 @@ def hair_photos(folder: Path) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     if not photos or any(path.stem.removesuffix("-org") not in masks for path in photos):
         raise FileError(f"{folder} must hold photos named NAME-org, each with a mask NAME-gt.")
     for path in photos:
-        yield _read(path, "RGB"), _read(masks[path.stem.removesuffix("-org")], "L") > 127
+        yield read_pixels(path), read_pixels(masks[path.stem.removesuffix("-org")], "L") > 127
 
 
 def unlabelled_scenes(folder: Path, detect: Detect, covered: bool = False) -> Iterator[Scene]:
     """A `covered` head shows no hair, and has cloth at its crown and its sides."""
     for path in list_photos(folder):
-        pixels = _read(path, "RGB")
+        pixels = read_pixels(path)
         if not (faces := sorted(detect(pixels), key=lambda face: -face.side)):
             continue
         allowed = np.full(pixels.shape[:2], ANY)
@@ -103,6 +103,6 @@ def _head_under(hair: np.ndarray) -> Face:
     return Face(complex(x + width / 2, y + min(0.6 * width, 0.7 * height)), 0.65 * max(width, 32))
 
 
-def _read(path: Path, mode: str) -> np.ndarray:
+def read_pixels(path: Path, mode: str = "RGB") -> np.ndarray:
     with Image.open(path) as image:
         return np.array(image.convert(mode))

@@ -14,13 +14,12 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..labels import Region
-from ..models.outside import find_detector
-from ..models.synthesis import mask_of
+from ..nets.detector import Detector
 from ..nets.layers import from_bytes, resize
 from ..nets.parser import Parser
 from ..nets.segmenter import Segmenter, by_region
 from ..photo.face import Face
-from ..photo.locate import detect, find_faces
+from ..photo.locate import find_faces
 from .augment import degrade, recolour, relight
 from .collages import Collages
 from .journal import Losses
@@ -41,7 +40,7 @@ Source = Callable[[], Iterator[Scene]]
 
 def train_segmenter(run: Run) -> None:
     parser, occluders = run.load(Parser), Occluders(run.occluders)
-    folder, sources = run.work / "segmenter-scenes", _sources(run, parser)
+    folder, sources = run.work / "segmenter-scenes", _sources(run)
     if run.team.leads and not (folder / "whole").exists():
         with run.own_randomness(0):
             _label(run, parser, sources, occluders, folder)
@@ -87,15 +86,15 @@ def train_segmenter(run: Run) -> None:
     run.save(segmenter)
 
 
-def _sources(run: Run, parser: Parser) -> dict[str, Source]:
+def _sources(run: Run) -> dict[str, Source]:
     assert run.labelled and run.hair
-    detector = find_detector(run.weights)
+    detector = run.load_apart(Detector)
 
-    def parse(crop: np.ndarray) -> np.ndarray:
-        return mask_of(parser(_picture(run, crop)), len(crop))
+    def detect(pictures: np.ndarray) -> np.ndarray:
+        return detector(from_bytes(torch.tensor(pictures, device=run.device))).cpu().numpy()
 
     def faces_in(pixels: np.ndarray) -> list[Face]:
-        return detect(pixels, detector) if detector else find_faces(pixels, parse, None)
+        return find_faces(pixels, detect)
 
     sources: dict[str, Source] = {
         "labelled": partial(labelled_scenes, run.labelled),
