@@ -19,6 +19,12 @@ from s2flow_core.models.outside import GENERATOR
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that parallel runs end together."""
+    longest = ("test_random_use", "test_training", "test_stylegan2", "test_window")
+    items.sort(key=lambda item: item.path.stem not in longest)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def whole_tuning():
     """Tuning takes two steps in tests, except inside `with whole_tuning():`."""

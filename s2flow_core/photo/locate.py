@@ -17,26 +17,30 @@ Detect = Callable[[np.ndarray], np.ndarray]
 
 _LARGEST = 1400  # the longer side that a photo is searched at
 _LOOK = 96  # the side of a second look
-_WORTH_A_LOOK = 0.3
-_SURE = (24, 64), (0.9, 0.66)  # by size: a photo has far more small things that look like faces
+_WORTH_A_LOOK, _CERTAIN = 0.3, 0.97
+_SURE = (24, 64), (0.9, 0.7)  # by size: a photo has far more small things that look like faces
 _MOST = 400
 _SETTLING_STEPS = 4
 _SETTLED, _AGREED = 0.04, 0.15
 
 
 def find_faces(pixels: np.ndarray, detect: Detect) -> list[Face]:
-    """From left to right. A photo with no upright face is also tried on its sides and its head."""
+    """From left to right. With no certain face, a photo is also tried on its sides and its head."""
     scale = min(1, _LARGEST / max(pixels.shape))
     pyramid = [shrunk(pixels, scale)]
     while max(pyramid[-1].shape[:2]) > SIDES[1]:
         pyramid.append(shrunk(pyramid[-1], 0.5))
-    for turns in ((0,), (1, 2, 3)):
+
+    def seen_with(*turns: int) -> list[tuple[float, Face]]:
         proposed = [each for turn in turns for each in _proposals(pyramid, detect, turn)]
         proposed = _distinct(proposed, lambda a, b: a.distance_to(b) < 0.2)[:_MOST]
-        seen = _distinct(_second_looks(pyramid, proposed, detect), Face.overlaps)
-        if faces := [face for score, face in seen if score > np.interp(face.side, *_SURE)]:
-            return sorted((x.in_resized(1 / scale) for x in faces), key=lambda x: x.centre.real)
-    return []
+        return _second_looks(pyramid, proposed, detect)
+
+    seen = [(score, face) for score, face in seen_with(0) if score > np.interp(face.side, *_SURE)]
+    if all(score < _CERTAIN for score, _ in seen):
+        seen += [(score, face) for score, face in seen_with(1, 2, 3) if score > _CERTAIN]
+    faces = (face.in_resized(1 / scale) for _, face in _distinct(seen, Face.overlaps))
+    return sorted(faces, key=lambda face: face.centre.real)
 
 
 def _proposals(
