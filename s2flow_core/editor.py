@@ -104,7 +104,7 @@ class Editor:
 
     def find_faces(self, photo: Photo) -> list[Face]:
         """From left to right."""
-        return find_faces(photo.pixels, self.models.detect)
+        return find_faces(photo.pixels, self.models.detect, self.models.parse)
 
     def parse(
         self, photo: Photo, face: int | None = None, faces: list[Face] | None = None

@@ -14,6 +14,7 @@ from servers import files_in
 from app import dialogs
 from app.paints import PAINTS
 from s2flow_core import SLIDERS
+from s2flow_core.models.stacks import CompactStack
 from s2flow_core.render.subject import Subject
 
 ACTIONS = 2000
@@ -34,6 +35,8 @@ def test_2000_random_actions(
     ui, editor, launch, stalled_download, photo_path, tmp_path, monkeypatch, caplog
 ):
     monkeypatch.setattr(dialogs, "ask_to_save", lambda _: QMessageBox.StandardButton.Discard)
+    for steps in ("fitting_steps", "refining_steps"):  # the pictures need not be good
+        monkeypatch.setattr(CompactStack, steps, 2)
     rng, window, files = random.Random(3), ui.window, ui.window.files
     files.save_to(tmp_path / "work.s2flow")
     (tmp_path / "junk.png").write_text("junk")

@@ -50,12 +50,6 @@ def centre_of(mask: MaskFile) -> complex | None:
     return None
 
 
-def was_written_from(mask: MaskFile, face: Face, labels: np.ndarray) -> bool:
-    """Whether its edges are those of these labels to the pixel, wherever nothing was painted."""
-    old = _through_photo(labels, face, mask.size)
-    return not _has_drifted(_crop_over(mask, face, old), old, face)
-
-
 def _fit_from_photo(
     mask: MaskFile, start: np.ndarray, painted: np.ndarray, face: Face, size: Size
 ) -> np.ndarray:

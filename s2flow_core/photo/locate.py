@@ -24,7 +24,7 @@ _SETTLING_STEPS = 4
 _SETTLED, _AGREED = 0.04, 0.15
 
 
-def find_faces(pixels: np.ndarray, detect: Detect) -> list[Face]:
+def find_faces(pixels: np.ndarray, detect: Detect, parse: Parse) -> list[Face]:
     """From left to right. With no certain face, a photo is also tried on its sides and its head."""
     scale = min(1, _LARGEST / max(pixels.shape))
     pyramid = [shrunk(pixels, scale)]
@@ -38,7 +38,9 @@ def find_faces(pixels: np.ndarray, detect: Detect) -> list[Face]:
 
     seen = [(score, face) for score, face in seen_with(0) if score > np.interp(face.side, *_SURE)]
     if all(score < _CERTAIN for score, _ in seen):
-        seen += [(score, face) for score, face in seen_with(1, 2, 3) if score > _CERTAIN]
+        turned = _distinct([x for x in seen_with(1, 2, 3) if x[0] > _CERTAIN], Face.overlaps)
+        # An open mouth can pass for the eyes of a face on its head, but not with the parser.
+        seen += [(score, face) for score, face in turned if _settle(pyramid[0], face, parse)]
     faces = (face.in_resized(1 / scale) for _, face in _distinct(seen, Face.overlaps))
     return sorted(faces, key=lambda face: face.centre.real)
 

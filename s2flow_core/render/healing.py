@@ -17,7 +17,7 @@ from ..imageops.filters import (
     scaled,
     smoothstep,
 )
-from ..imageops.morphology import box_around, close, dilate, erode, feather
+from ..imageops.morphology import box_around, close, dilate, erode, feather, off_the_border
 from ..imageops.warps import register, warped
 from ..labels import BARE, CROP_SIDE, EARS, EYES, FACE, FEATURES, MASK_SIDE, Label, among
 from ..masks.wide import CROP, frame_of
@@ -39,7 +39,8 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     labels = _lowered(warped(labels, motion, cv2.INTER_NEAREST))
     start = subject.wide_mask[_LOWERED.slices]
     possible, certain = map(_lowered, inpainting.hole)
-    possible[-_DROP:] &= dilate(among(start, FACE), 12)[-_DROP:]
+    bare = dilate(among(start, FACE), 4) | (start == Label.NECK) & erode(among(labels, BARE), 6)
+    possible[-_DROP:] &= bare[-_DROP:]
     fill = _lowered(warped(_picture_of(inpainting, side, final), motion)).clip(0)
     real, drawn = (resized(x, MASK_SIDE) + FLARE for x in (photo, fill))
     ratio = np.log(real / drawn)
@@ -57,7 +58,7 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     gain = mix(gain, gain * hue * as_rgb(luminance(lit)) / lit, 0.6 * on_skin)
 
     replaced, alpha = feather(core, 0, 5), feather(core | shadow, 0, 6)
-    alpha *= feather(possible, 0, 3)
+    alpha *= feather(possible, 0, 3) * off_the_border(MASK_SIDE, _DROP / 2)
     relit = normalised_blur(drawn * gain - real, ~core, 1.5, MASK_SIDE)
     roi = ROI(box_around(alpha > 0, 2).rescaled(MASK_SIDE, FIELD_SIDE).squared(FIELD_SIDE), side)
     new = (roi.cut(fill) + FLARE) * roi.cut(gain) - FLARE
@@ -69,8 +70,9 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
 
 
 def _lowered(picture: np.ndarray) -> np.ndarray:
-    drop = _DROP * len(picture) // MASK_SIDE
-    return np.concatenate([picture[drop:], picture[: -drop - 1 : -1]])
+    """Mirrored at the bottom, less the last rows, which the generator draws badly."""
+    drop, rim = (x * len(picture) // MASK_SIDE for x in (_DROP, 6))
+    return np.concatenate([picture[drop:-rim], picture[-rim - 1 : -drop - 2 * rim - 1 : -1]])
 
 
 def _onto_the_outline(inpainting: Inpainting, mask: np.ndarray) -> np.ndarray:

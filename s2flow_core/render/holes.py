@@ -7,11 +7,12 @@ import numpy as np
 
 from ..imageops.colour import FLARE, luminance, to_float
 from ..imageops.filters import blur, resized
-from ..imageops.morphology import close, convex_hull, dilate, distance_to, erode
+from ..imageops.morphology import box_around, close, convex_hull, dilate, distance_to, erode
 from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 
 _Y, _X = np.indices((MASK_SIDE, MASK_SIDE), np.float32) / MASK_SIDE
 _USUAL_RIM = 12
+_CHIN = 0.14  # from the lower lip down, in crop sides
 _SHADOW_FALLS = (6, 14, 22)
 
 
@@ -75,6 +76,10 @@ def beard_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     rough = blur(np.abs(light - blur(light, 1.5)), 3)
     usual, tone = (np.quantile(x[cheeks], 0.35) if cheeks.any() else 0 for x in (rough, light))
     hairy = (rough > 0.006 + 1.5 * usual) | (blur(light, 2) < tone - 0.55) & jaw
+    # Hairs stray further, and can be wiped off where the background is plain.
+    behind = mask == Label.BACKGROUND
+    ring = behind & (away > 20) & (away < 34)
+    zone |= low & behind & (away < 20) & (blur(rough * ring, 14) < 0.008 * blur(ring, 14))
     chin = jaw & (_Y + 0.5 * np.abs(_X - 0.5) > 0.76)
     hairy &= zone & ~dilate(lips | among(mask, (Label.NOSE, Label.GLASSES)), 5)
     possible = zone & close(dilate(hairy | chin, 10), 14)
@@ -82,6 +87,16 @@ def beard_hole(crop: np.ndarray, mask: np.ndarray) -> Hole:
     spared = erode(lips, 2) & np.roll(lips, 3, axis=0) | among(mask, (Label.NOSE, Label.GLASSES))
     spared |= erode(among(mask, (Label.HAIR, *EARS)), 3) & ~hanging
     return Hole(possible & ~spared, chin & ~spared)
+
+
+def with_own_chin(mask: np.ndarray) -> np.ndarray:
+    """A full beard is labelled as face, but hangs over the neck."""
+    if not (lips := among(mask, LIPS_AND_MOUTH)).any():
+        return mask
+    _, left, bottom, right = np.array(box_around(lips, 0)) / MASK_SIDE
+    out = _X - (0.5 + left + right) / 3
+    below = (bottom + _CHIN - 3 * out**2 < _Y) & (np.abs(out) < 0.22)
+    return np.where(below & (mask == Label.SKIN), np.uint8(Label.NECK), mask)
 
 
 def _log_light(crop: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Lashes for eyes that were drawn, as heavy as the person's own. The generator's have none."""
 
+import cv2
 import numpy as np
 
 from ..imageops.colour import luminance, to_float, tones_of
@@ -20,11 +21,15 @@ _LEAST = 120  # pixels of eye
 
 def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> Layer | None:
     photo = to_float(resized(subject.parsed.crop, MASK_SIDE))
-    drawn = [painted == x for x in EYES if ((painted == x) != (subject.mask == x)).any()]
-    if not (drawn := [eye for eye in drawn if eye.sum() > _LEAST]):
+    changed = tuple(x for x in EYES if ((painted == x) != (subject.mask == x)).any())
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(among(painted, changed).view(np.uint8))
+    drawn = [pieces == 1 + i for i in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > _LEAST)]
+    # They lie along the painted lids, which an eye at part strength has not reached.
+    if not (drawn and (share := float(smoothstep(np.array(share), 0.5, 1)))):
         return None
-    near = dilate(np.any(drawn, axis=0), 8) & (subject.mask != Label.GLASSES) | drawn[0]
-    colour, weight = tones_of(photo[near], 20)[0], _weight(luminance(photo), near, drawn)
+    eyes = np.any(drawn, axis=0)
+    near = dilate(eyes, 8) & (subject.mask != Label.GLASSES) | eyes
+    colour, weight = tones_of(photo[near], 20)[0], _weight(luminance(photo), near, eyes)
     liner, shade = np.zeros((2, MASK_SIDE, MASK_SIDE), np.float32)
     paths, widths = [], []
     for eye in drawn:
@@ -61,9 +66,9 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
     return Layer(subject.parsed.face, distance_to(near) < 10, fade, offset, None, finish)
 
 
-def _weight(light: np.ndarray, near: np.ndarray, eyes: list[np.ndarray]) -> float:
+def _weight(light: np.ndarray, near: np.ndarray, eyes: np.ndarray) -> float:
     """How thick the old line of lashes was, in mask pixels. An iris is too narrow to count."""
     darkest, skin = np.quantile(light[near], (0.02, 0.65))
     dark = (near & (light < darkest + 0.3 * (skin - darkest))).sum(axis=0)
-    thickness = np.quantile(dark[np.any(eyes, axis=(0, 1))], 0.4)
+    thickness = np.quantile(dark[eyes.any(axis=0)], 0.4)
     return float(np.clip(0.55 * thickness * smoothstep(darkest / (skin + 0.02), 0.7, 0.3), 1, 4))

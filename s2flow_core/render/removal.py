@@ -9,7 +9,7 @@ from ..nets.latent import ROWS, SHAPE_ROWS
 from ..nets.steps import NAMES
 from ..sliders.table import SLIDERS
 from .healing import healing
-from .holes import Hole, beard_hole, glasses_hole
+from .holes import Hole, beard_hole, glasses_hole, with_own_chin
 from .inpainting import Inpainting, inpainted
 from .latent import flowed, on_rows, unstrained
 from .layer import Layer
@@ -88,4 +88,6 @@ def _under_the_beard(subject: Subject, *, progress: Progress) -> Inpainting | No
         return None
     step = models.steps.steps[NAMES.index("beard")]
     start = unstrained(subject, subject.latent, 0.55) - 1.4 * on_rows(step, 0, ROWS)
-    return inpainted(subject, beard_hole(crop, subject.mask), subject.mask, start, progress)
+    return inpainted(
+        subject, beard_hole(crop, subject.mask), with_own_chin(subject.mask), start, progress
+    )

@@ -14,6 +14,7 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..labels import Region
+from ..models.synthesis import mask_of
 from ..nets.detector import Detector
 from ..nets.layers import from_bytes, resize
 from ..nets.parser import Parser
@@ -40,7 +41,7 @@ Source = Callable[[], Iterator[Scene]]
 
 def train_segmenter(run: Run) -> None:
     parser, occluders = run.load(Parser), Occluders(run.occluders)
-    folder, sources = run.work / "segmenter-scenes", _sources(run)
+    folder, sources = run.work / "segmenter-scenes", _sources(run, parser)
     if run.team.leads and not (folder / "whole").exists():
         with run.own_randomness(0):
             _label(run, parser, sources, occluders, folder)
@@ -86,15 +87,18 @@ def train_segmenter(run: Run) -> None:
     run.save(segmenter)
 
 
-def _sources(run: Run) -> dict[str, Source]:
+def _sources(run: Run, parser: Parser) -> dict[str, Source]:
     assert run.labelled and run.hair
     detector = run.load_apart(Detector)
 
     def detect(pictures: np.ndarray) -> np.ndarray:
         return detector(from_bytes(torch.tensor(pictures, device=run.device))).cpu().numpy()
 
+    def parse(crop: np.ndarray) -> np.ndarray:
+        return mask_of(parser(_picture(run, crop)), len(crop))
+
     def faces_in(pixels: np.ndarray) -> list[Face]:
-        return find_faces(pixels, detect)
+        return find_faces(pixels, detect, parse)
 
     sources: dict[str, Source] = {
         "labelled": partial(labelled_scenes, run.labelled),
