@@ -6,6 +6,7 @@ from .document.edit import Edit, Look
 from .document.project import Project
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
 from .labels import Label
+from .masks.borrowing import BorrowedPart
 from .masks.parts import PARTS
 from .masks.shaping import with_part_of
 from .sliders.custom import CustomSlider, saved_sliders
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "PARTS",
     "SLIDERS",
+    "BorrowedPart",
     "CustomSlider",
     "Edit",
     "EditError",

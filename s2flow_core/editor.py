@@ -11,7 +11,7 @@ import torch
 
 from .document import exports
 from .document.archive import read_project, write_project
-from .document.edit import Edit, checked_mask
+from .document.edit import Edit, Look
 from .document.portrait import ParsedFace, Portrait
 from .document.project import EditedFace, Project
 from .errors import EditError, FileError, ModelError, NoFaceError
@@ -20,6 +20,8 @@ from .imageops.filters import resized
 from .inversion.encode import fit_of, generated_portrait, guess, parse_face
 from .inversion.invert import invert
 from .inversion.tune import suits
+from .masks.borrowing import BorrowedPart
+from .masks.checks import checked_mask
 from .models.devices import choose_device, make_repeatable
 from .models.model_set import ModelSet
 from .models.outside import Progress, checked_folder, no_progress
@@ -170,6 +172,14 @@ class Editor:
         return faces_with(
             self.models, part, checked_mask(mask), seed, count, partial(progress, "Generating")
         )
+
+    @torch.no_grad()
+    def borrow(self, source: StrPath | Look, part: str, face: int | None = None) -> BorrowedPart:
+        """One of the PARTS as it looks in a photo, or on a face from the gallery."""
+        if isinstance(source, Look):
+            latent = as_rows(self.models.tensor(source.w))
+            return generated_portrait(self.models, latent).part(part)
+        return self.parse(read_photo(source), face).part(part)
 
     @torch.no_grad()
     def make_slider(

@@ -18,12 +18,13 @@ from safetensors.numpy import load, save
 from ..destination import writing
 from ..errors import FileError, reason_for
 from ..labels import MASK_SIDE, WIDE_SIDE
+from ..masks.checks import checked_mask
 from ..photo.decode import MAX_BYTES, open_header, reading
 from ..photo.encode import JpegQuality
 from ..photo.face import Face
 from ..photo.photo import Photo, decode_photo
 from ..sliders.custom import CustomSlider
-from .edit import LAYERS, Edit, Look, checked_mask
+from .edit import LAYERS, Edit, Look
 from .portrait import Tuning
 from .project import PROJECT_SUFFIX, Project
 
@@ -178,12 +179,13 @@ def _face(archive: zipfile.ZipFile, folder: str, entry: dict[str, Any], photo: P
         raise ValueError("the fitted latent is not 18×512 numbers")
     face = Face(complex(*entry["centre"]), complex(*entry["reach"]))
     face.check_fits(photo.size)
+    pictures: dict[str, Any] = {name: layers.get(name) for name in LAYERS}
     edit = Edit(
         style=entry["style"],
         custom={CustomSlider.from_json(each): each["value"] for each in entry.get("custom", ())},
         strength=entry["strength"],
         look=Look(latents["look"], layers["look"]) if "look" in layers else None,
-        **{name: layers.get(name) for name in LAYERS},
+        **pictures,
     )
     sides = (WIDE_SIDE if "foreign" in layers else MASK_SIDE,)
     foreign = checked_mask(layers["foreign"], sides) if "foreign" in layers else None

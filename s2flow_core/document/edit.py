@@ -1,7 +1,8 @@
 """What the user asks for."""
 
 import difflib
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from types import MappingProxyType
@@ -10,14 +11,25 @@ import numpy as np
 
 from ..errors import EditError
 from ..labels import LABEL_COUNT, MASK_SIDE, WIDE_SIDE
-from ..masks.wide import frame_of, laid_over, narrowed, padded
+from ..masks.borrowing import BorrowedPart, check_shown, with_borrowed
+from ..masks.checks import checked_layer, checked_mask
+from ..masks.posing import posed
+from ..masks.wide import CROP, frame_of, in_crop, laid_over, narrowed, padded
 from ..photo.face import Face
 from ..sliders.custom import CustomSlider
 from ..sliders.table import SLIDERS
 
 _SIDES = MASK_SIDE, WIDE_SIDE
 
-LAYERS = ("mask", "corrected", "locked")  # the fields of an Edit that are pictures
+LAYERS = ("mask", "corrected", "locked", "overpaint")  # the fields of an Edit that are pictures
+COLOURED = {
+    "hair": "Hair",
+    "brows": "Brow",
+    "eyes": "Eye",
+    "lips": "Lip",
+    "teeth": "Tooth",
+    "glasses": "Frame",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +57,12 @@ class Edit:
     strength: float = 1.0
     look: Look | None = None
     custom: Mapping[CustomSlider, float] = field(default_factory=dict)
+    colours: Mapping[str, str] = field(default_factory=dict)  # as #rrggbb
+    parts: Mapping[str, BorrowedPart] = field(default_factory=dict)
+    # Strokes on top of what the parts and shape sliders make: each label plus 1, or 0 for none.
+    overpaint: np.ndarray | None = field(default=None, repr=False)
+    amounts: Mapping[str, float] = field(default_factory=dict)  # each entry's strength, by its key
+    off: Set[str] = frozenset()  # the keys of entries that are switched off
 
     def __post_init__(self) -> None:
         checked = {
@@ -54,6 +72,15 @@ class Edit:
             "style": MappingProxyType({k: _checked_slider(k, v) for k, v in self.style.items()}),
             "custom": MappingProxyType({k: _checked_custom(k, v) for k, v in self.custom.items()}),
             "strength": _checked_number("Strength", self.strength, 0, 1),
+            "colours": MappingProxyType(
+                {k: _checked_colour(k, v) for k, v in self.colours.items()}
+            ),
+            "parts": MappingProxyType({k: _checked_part(k, v) for k, v in self.parts.items()}),
+            "overpaint": None if self.overpaint is None else _checked_overpaint(self.overpaint),
+            "amounts": MappingProxyType(
+                {_checked_key(k): _checked_number(k, v, 0, 1) for k, v in self.amounts.items()}
+            ),
+            "off": frozenset(map(_checked_key, self.off)),
         }
         for name, value in checked.items():
             object.__setattr__(self, name, value)
@@ -69,15 +96,67 @@ class Edit:
         """The labels of the unedited photo, given the parser's and at their size."""
         return parsed if self.corrected is None else laid_over(self.corrected, parsed)
 
-    def painted_over(self, parsed: np.ndarray) -> np.ndarray:
-        """The labels that the result should have."""
+    def share(self, key: str) -> float:
+        """How much of one entry shows, before `strength`."""
+        return 0 if key in self.off else self.amounts.get(key, 1)
+
+    @property
+    def values(self) -> dict[str, float]:
+        """Of the built-in sliders, each times its share."""
+        return {name: value * self.share(f"slider:{name}") for name, value in self.style.items()}
+
+    @property
+    def shapes(self) -> dict[str, float]:
+        """The values of the sliders that change the mask."""
+        return {k: v for k, v in self.values.items() if v and SLIDERS[k].source == "shape"}
+
+    @property
+    def worn(self) -> dict[str, BorrowedPart]:
+        """The parts that show."""
+        return {k: v for k, v in sorted(self.parts.items()) if self.share(f"part:{k}")}
+
+    def under_shapes(self, parsed: np.ndarray) -> np.ndarray:
+        """The labels that the parts and shape sliders act on."""
         start = self.start_from(parsed)
         return start if self.mask is None else laid_over(self.mask, start)
+
+    def painted_over(self, parsed: np.ndarray) -> np.ndarray:
+        """The labels that the result should have."""
+        labels = self._shaped(self.under_shapes(parsed))
+        if self.overpaint is None:
+            return labels
+        strokes = padded(self.overpaint) if len(labels) == WIDE_SIDE else in_crop(self.overpaint)
+        return np.where(strokes, strokes - 1, labels)
+
+    def unpainted(self, parsed: np.ndarray) -> np.ndarray:
+        """The same without any stroke."""
+        return self._shaped(self.start_from(parsed))
+
+    def repainted(self, labels: np.ndarray, parsed: np.ndarray) -> "Edit":
+        """The edit whose `painted_over` gives these labels. `parsed` is wide."""
+        under = self.unpainted(parsed)
+        labels = laid_over(labels, self.painted_over(parsed))
+        if not (self.shapes or self.worn):
+            return replace(self, mask=narrowed(labels, under), overpaint=None)
+        strokes = (labels + 1) * (labels != under)
+        if np.count_nonzero(strokes) == np.count_nonzero(in_crop(strokes)):
+            strokes = in_crop(strokes)
+        return replace(self, mask=None, overpaint=strokes if strokes.any() else None)
+
+    def _shaped(self, labels: np.ndarray) -> np.ndarray:
+        if not (self.shapes or self.worn):
+            return labels
+        wide = padded(labels).copy()
+        for name, part in self.worn.items():
+            wide = with_borrowed(wide, name, part)
+        wide[CROP.slices] = posed(in_crop(wide), self.shapes)
+        return wide if len(labels) == WIDE_SIDE else in_crop(wide)
 
     def is_like(self, other: "Edit", parsed: np.ndarray) -> bool:
         def settings(edit: Edit) -> object:
             values = {key: v for key, v in (*edit.style.items(), *edit.custom.items()) if v}
-            return values, edit.strength, edit.look
+            tables = map(dict, (edit.colours, edit.parts, edit.amounts))
+            return values, edit.strength, edit.look, edit.off, *tables
 
         def layers(edit: Edit) -> tuple[np.ndarray, ...]:
             return edit.start_from(parsed), edit.painted_over(parsed), edit.locks
@@ -98,40 +177,48 @@ class Edit:
             return np.where(moved((layer != under).astype(np.uint8)), moved(layer), onto)
 
         start = carried(self.start_from(old_parsed), old_parsed, new_parsed)
-        painted = carried(self.painted_over(old_parsed), self.start_from(old_parsed), start)
+        painted = carried(self.under_shapes(old_parsed), self.start_from(old_parsed), start)
         return replace(
             self,
             corrected=None if self.corrected is None else start,
             mask=narrowed(painted, start),
             locked=None if self.locked is None else moved(self.locks),
+            overpaint=None if self.overpaint is None else moved(padded(self.overpaint)),
         )
-
-
-def checked_mask(mask: np.ndarray, sides: tuple[int, ...] = (MASK_SIDE,)) -> np.ndarray:
-    return _checked_layer(mask, sides, LABEL_COUNT - 1, "A mask", "label ids")
 
 
 def _checked_locks(locked: np.ndarray) -> np.ndarray:
     locked = np.asarray(locked)
-    return _checked_layer(
+    return checked_layer(
         locked * 255 if locked.dtype == bool else locked, _SIDES, 255, "A lock", "numbers"
     )
 
 
-def _checked_layer(
-    layer: np.ndarray, sides: tuple[int, ...], top: int, name: str, values: str
-) -> np.ndarray:
-    """Read-only bytes. Such an array is shared as it is, so a long history stays small."""
-    layer = np.asarray(layer)
-    if layer.shape not in [(side, side) for side in sides]:
-        sizes = " or ".join(f"{side}×{side}" for side in sides)
-        raise EditError(f"{name} must be {sizes}, not of shape {layer.shape}.")
-    if layer.dtype.kind not in "iu" or layer.min() < 0 or layer.max() > top:
-        raise EditError(f"{name} must hold whole {values} from 0 to {top}.")
-    shared = not layer.flags.writeable and layer.flags.owndata
-    layer = layer.astype(np.uint8, order="C", copy=not shared)
-    layer.flags.writeable = False
-    return layer
+def _checked_overpaint(overpaint: np.ndarray) -> np.ndarray:
+    return checked_layer(overpaint, _SIDES, LABEL_COUNT, "An overpaint", "numbers")
+
+
+def _checked_colour(name: str, colour: str) -> str:
+    if name not in COLOURED:
+        raise EditError(f"Cannot colour {name!r}. The choices are {', '.join(COLOURED)}.")
+    if not (isinstance(colour, str) and re.fullmatch("#[0-9a-fA-F]{6}", colour)):
+        raise EditError(f"The colour of {name} must be as in #3050b0, not {colour!r}.")
+    return colour.lower()
+
+
+def _checked_part(name: str, part: BorrowedPart) -> BorrowedPart:
+    if not isinstance(part, BorrowedPart):
+        raise EditError(f"{name} must be a BorrowedPart, as `Editor.borrow` gives.")
+    check_shown(part.mask, name)
+    return part
+
+
+def _checked_key(key: str) -> str:
+    if not (
+        isinstance(key, str) and re.fullmatch("look|(paint|slider|custom|colour|part):.+", key)
+    ):
+        raise EditError(f"{key!r} names no entry of an edit, as slider:age would.")
+    return key
 
 
 def _checked_slider(name: str, value: float) -> float:

@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..labels import Region
+from ..masks.borrowing import BorrowedPart
+from ..masks.checks import checked_mask
 from ..masks.files import MaskFile, read_mask, write_mask
 from ..masks.measures import obstacle_in
 from ..masks.origin import Origin
@@ -15,7 +17,7 @@ from ..masks.repainting import fit_to_face
 from ..masks.wide import in_crop, narrowed, placed
 from ..photo.face import Face
 from ..photo.photo import Photo, StrPath
-from .edit import Edit, Look, checked_mask
+from .edit import Edit, Look
 
 LEARNING = "Learning the face"  # the progress message of fitting and tuning
 
@@ -51,6 +53,10 @@ class ParsedFace:
         if corrected is not None and not obstacle_in(corrected, foreign):
             return None
         return obstacle_in(self.mask, foreign)
+
+    def part(self, name: str) -> BorrowedPart:
+        """One of the PARTS as it looks here, for an Edit of another face."""
+        return BorrowedPart.cut(self.photo.pixels, self.face, self.wide_mask, name)
 
     def alone(self) -> "ParsedFace":
         """Without whatever a subclass adds."""

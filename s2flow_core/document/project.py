@@ -20,11 +20,20 @@ class EditedFace(NamedTuple):
     edit: Edit
 
 
+class Snapshot(NamedTuple):
+    """An edit that is kept to compare with or go back to."""
+
+    name: str
+    face: int  # its index in the project
+    edit: Edit
+
+
 @dataclass(frozen=True, eq=False)
 class Project:
     photo: Photo
     faces: tuple[EditedFace, ...] = ()
     active: int = 0  # the face that crop exports and the window show
+    snapshots: tuple[Snapshot, ...] = ()
 
     @classmethod
     def of(cls, *faces: tuple[Portrait, Edit]) -> Project:
@@ -54,6 +63,7 @@ class Project:
         """The same work, whichever face is active."""
         return (
             self.photo is other.photo
+            and self.snapshots == other.snapshots
             and len(self.faces) == len(other.faces)
             and all(
                 ours.portrait is theirs.portrait

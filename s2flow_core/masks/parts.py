@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import EditError
-from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, Label
+from ..imageops.morphology import dilate
+from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 
 
 class Part(NamedTuple):
@@ -25,6 +28,7 @@ class Part(NamedTuple):
 
 
 WORN_REACH = 16
+CHEEKS = 280  # the row of the crop where they start
 
 # Where a stroke turns one part into another, it belongs to the earlier.
 TABLE = (
@@ -52,3 +56,27 @@ PARTS = {part.name: part.labels for part in TABLE if part.name in _LENT}
 def check_part(part: str) -> None:
     if part not in PARTS:
         raise EditError(f"Unknown part {part!r}. The parts are {', '.join(PARTS)}.")
+
+
+def split_by_part(start: np.ndarray, painted: np.ndarray) -> dict[str, np.ndarray]:
+    """Each part's share of the repainted pixels, in masks of either size."""
+    left, shares = start != painted, {}
+    for part in TABLE:
+        if not left.any():
+            break
+        region = left & (among(start, part.labels) | among(painted, part.labels))
+        if part.labels == (Label.HAIR,) and region.any():
+            # Where the jaw gives way to it, that is the jaw's doing.
+            jaw = moved_outline(start, painted) & among(start, FACE)
+            region &= ~dilate(jaw, part.margin * MASK_SIDE / len(start))
+        if region.any():
+            shares[part.name] = region
+            left = left & ~region
+    return shares
+
+
+def moved_outline(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
+    """Where the face's edge has moved, from the cheeks down."""
+    moved = (among(start, FACE) != among(painted, FACE)) & (start != Label.GLASSES)
+    moved[: (len(start) - MASK_SIDE) // 4 + CHEEKS] = False
+    return moved

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..document.edit import checked_mask
 from ..errors import EditError
 from ..imageops.morphology import close
 from ..labels import EARS, EYES, FACE, FEATURES, HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from .checks import checked_mask
 from .parts import PARTS, check_part
 from .wide import ground_behind
 
-_NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
-_EYE_LINE = 250
+NEVER_COVERED = (Label.NOSE, Label.GLASSES, *EYES, *LIPS_AND_MOUTH)
+EYE_LINE = 250
 _FOREHEAD = 150  # its height above that line
 _SIZE = (MASK_SIDE, MASK_SIDE)
 
@@ -21,8 +21,8 @@ def without(mask: np.ndarray, region: np.ndarray) -> np.ndarray:
     """The region filled with what would lie behind it: face, neck, or the nearest surroundings."""
     behind = ground_behind(mask, region)
     worn = region & (mask == Label.GLASSES)  # they stand out past the face
-    left, right = _cheeks(mask)
-    forehead = ((left + right) // 2, _EYE_LINE), ((right - left) // 2, _FOREHEAD)
+    left, right = cheeks_of(mask)
+    forehead = ((left + right) // 2, EYE_LINE), ((right - left) // 2, _FOREHEAD)
     face = cv2.ellipse(
         (among(mask, FACE) & ~worn).view(np.uint8), *forehead, 0, 180, 360, [1], cv2.FILLED
     )
@@ -42,7 +42,7 @@ def moved_onto(
         for layer in (mask, region.view(np.uint8))
     )
     headwear, glasses = among(labels, HEADWEAR), labels == Label.GLASSES
-    blocked = headwear & among(under, _NEVER_COVERED) | glasses & among(under, EYES)
+    blocked = headwear & among(under, NEVER_COVERED) | glasses & among(under, EYES)
     blocked |= among(labels, FEATURES) & ~among(under, FACE)
     placed = np.where((covered > 0) & ~blocked, labels, under)
     # Lenses have holes where the eyes were, which must not travel with them.
@@ -86,27 +86,27 @@ def _shift(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 def _with_hairstyle(mask: np.ndarray, donor: np.ndarray) -> np.ndarray:
     """The donor's hair, stretched to this face's width. Jaw, cheeks and ears stay its own."""
-    here, there = _cheeks(mask), _cheeks(donor)
+    here, there = cheeks_of(mask), cheeks_of(donor)
     columns = there[0] + (np.arange(MASK_SIDE) - here[0]) * np.ptp(there) / np.ptp(here)
     donor = donor[:, np.rint(columns).astype(int).clip(0, MASK_SIDE - 1)]
     donor = np.where(among(donor, (*FEATURES, Label.GLASSES)), np.uint8(Label.SKIN), donor)
-    kept = among(mask, _NEVER_COVERED)
-    kept[_EYE_LINE:] |= among(mask, (*FACE, Label.NECK))[_EYE_LINE:]
+    kept = among(mask, NEVER_COVERED)
+    kept[EYE_LINE:] |= among(mask, (*FACE, Label.NECK))[EYE_LINE:]
     for ear in EARS:
         if (mask == ear).sum() > 300 and (donor == ear).any():
             donor = without(donor, donor == ear)
             kept |= mask == ear
     own = among(mask, (Label.HAIR, Label.HAT, Label.EARRING, *EARS))
     taken = among(donor, (*HEADWEAR, *EARS))
-    taken[:_EYE_LINE] |= among(donor, (Label.SKIN, Label.BACKGROUND))[:_EYE_LINE] & own[:_EYE_LINE]
+    taken[:EYE_LINE] |= among(donor, (Label.SKIN, Label.BACKGROUND))[:EYE_LINE] & own[:EYE_LINE]
     behind = np.where(taken, donor, without(mask, own))
     return np.where((own | among(donor, HEADWEAR)) & ~kept, behind, mask)
 
 
-def _cheeks(mask: np.ndarray) -> tuple[int, int]:
+def cheeks_of(mask: np.ndarray) -> tuple[int, int]:
     """The face's left and right edges, just under the eyes."""
     bare = among(mask, FACE) & (mask != Label.GLASSES)
-    (columns,) = np.nonzero(bare[_EYE_LINE : _EYE_LINE + 60].mean(axis=0) > 0.3)
+    (columns,) = np.nonzero(bare[EYE_LINE : EYE_LINE + 60].mean(axis=0) > 0.3)
     return (int(columns[0]), int(columns[-1])) if len(columns) > 100 else (130, 382)
 
 

@@ -9,17 +9,16 @@ import numpy as np
 from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
 from ..errors import EditError
-from ..imageops.morphology import box_around, dilate, distance_to
-from ..labels import FACE, HEADWEAR, MASK_SIDE, SURROUNDINGS, Label, among
+from ..imageops.morphology import box_around, distance_to
+from ..labels import HEADWEAR, MASK_SIDE, SURROUNDINGS, Label, among
 from ..masks.completion import complete
-from ..masks.parts import HEAD, TABLE, Part
+from ..masks.parts import CHEEKS, HEAD, TABLE, Part, moved_outline, split_by_part
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
 from ..masks.wide import CROP
 from ..sliders.table import OWN, SLIDERS, Slider, values_of
 from .gaze import glance_in, with_eyes_put_back
 
-_CHEEKS = np.arange(MASK_SIDE)[:, None] >= 280
 _WHOLE_HEAD = 0.08  # of the mask below the cheeks: past this, the parts must move together
 _REMNANT = 0.2  # of the glasses: with less left, they were meant to go
 _SPECK = 80  # pixels
@@ -80,7 +79,11 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
     # Age is last, so that it also ages what the other sliders add.
     settings = [Restyle(own.name, OWN, value, own.step) for own, value in edit.custom.items()]
     settings += [Restyle(name, SLIDERS[name], x) for name, x in values_of(edit.style).items()][::-1]
-    settings = [each for each in settings if each.value and edit.strength]
+    settings = [
+        each
+        for each in settings
+        if each.value and edit.strength and each.slider.source not in ("shape", "retouch")
+    ]
     draws = glasses or edit.look or strokes or any(x.slider.zone != "hair" for x in settings)
     if draws and edit.strength and (obstacle := parsed.obstacle(start)):
         raise EditError(f"{obstacle} Its hair can be dyed. If the mask is wrong, correct it.")
@@ -131,20 +134,10 @@ def _is_haircut(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
 
 
 def _by_part(start: np.ndarray, painted: np.ndarray) -> list[tuple[Part, np.ndarray]]:
-    left = start != painted
-    if not left.any():
-        return []
-    outline = (among(start, FACE) != among(painted, FACE)) & _CHEEKS & (start != Label.GLASSES)
-    if outline.sum() > _WHOLE_HEAD * MASK_SIDE * _CHEEKS.sum():
-        return [(HEAD, left)]
-    shares = []
-    for part in TABLE:
-        region = left & (among(start, part.labels) | among(painted, part.labels))
-        if part.labels == (Label.HAIR,):  # where the jaw gives way to it, that is the jaw's doing
-            region &= ~dilate(outline & among(start, FACE), part.margin)
-        shares.append((part, region))
-        left = left & ~region
-    return [(part, region) for part, region in shares if region.any()]
+    if moved_outline(start, painted).sum() > _WHOLE_HEAD * MASK_SIDE * (MASK_SIDE - CHEEKS):
+        return [(HEAD, start != painted)]
+    shares = split_by_part(start, painted)
+    return [(part, shares[part.name]) for part in TABLE if part.name in shares]
 
 
 def _can_be_warped(part: Part, start: np.ndarray, painted: np.ndarray) -> bool:

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 Zone = Literal["head", "face", "skin", "beard", "cosmetics", "hair"]
-Source = Literal["ages", "gender", "examples", "colour", "own"]
+Source = Literal["ages", "gender", "examples", "colour", "own", "shape", "retouch"]
+Group = Literal["Expression", "Face", "Hair", "Skin", "Yours"]
 HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
 
@@ -31,6 +32,7 @@ class Slider(NamedTuple):
     colour: tuple[float, float, float] = (0, 0, 0)  # the hair's mean CIELAB at 1
     years: int = 0  # that 1 stands for
     ages: tuple[float, float] = (0, 0)  # between which it acts
+    group: Group = "Yours"
 
     def span(self, age: float, value: float) -> tuple[float, float]:
         """The ages from and to which it takes a face."""
@@ -41,7 +43,13 @@ class Slider(NamedTuple):
 def _hair(name: str, *colour: float) -> Slider:
     title, hint = f"{name.capitalize()} hair", f"The hair's own colour to {name}"
     lightness, a, b = colour
-    return Slider(title, 0, 1, hint, "colour", "hair", HAIR_ROWS, colour=(lightness, a, b))
+    return Slider(
+        title, 0, 1, hint, "colour", "hair", HAIR_ROWS, colour=(lightness, a, b), group="Hair"
+    )
+
+
+def _shape(title: str, hint: str, group: Group) -> Slider:
+    return Slider(title, -1, 1, hint, "shape", group=group)
 
 
 SLIDERS = {
@@ -61,6 +69,7 @@ SLIDERS = {
         overlay=True,
         ages=(15, 100),
         years=30,
+        group="Face",
     ),
     "gender": Slider(
         "Gender",
@@ -73,6 +82,7 @@ SLIDERS = {
         donor=(0.3, 0.3),
         fresh=(0.5, 0),
         bristles=0.12,
+        group="Face",
     ),
     "beard": Slider(
         "Beard",
@@ -86,6 +96,7 @@ SLIDERS = {
         donor=(0.4, 0),
         fresh=(1, 0),
         bristles=1,
+        group="Hair",
     ),
     "makeup": Slider(
         "Make-up",
@@ -97,12 +108,22 @@ SLIDERS = {
         (9, 18),
         (1.3, 1),
         overlay=True,
+        group="Skin",
     ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
     "hair-brown": _hair("brown", 25, 8, 12),
     "hair-blond": _hair("blond", 56, 6, 22),
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
+    "smile": _shape("Smile", "Serious to smiling; past half way the lips part", "Expression"),
+    "eyes": _shape("Eyes", "Closed to wide open", "Expression"),
+    "gaze": _shape("Gaze", "To the picture's left or right", "Expression"),
+    "brows": _shape("Brows", "Lowered to raised", "Expression"),
+    "jaw": _shape("Jaw", "Narrower to wider", "Face"),
+    "nose": _shape("Nose", "Narrower to wider", "Face"),
+    "smooth": Slider(
+        "Smooth", 0, 1, "Evens the skin and its shine, and keeps pores", "retouch", group="Skin"
+    ),
 }
 # `age` below 15. Growing up changes a face's proportions. Going back keeps the head's outline,
 # since the photo does not show what a smaller one would uncover.

@@ -1,0 +1,28 @@
+"""A mask as the shape sliders leave it."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from ..imageops.warps import warped
+from ..labels import EYES, Label, among
+from .eyes import with_eyes_opened, with_lids_lowered
+from .liquify import motion_of
+from .mouth import Mouth
+
+GAZE_REACH = 8  # in mask pixels
+
+
+def posed(mask: np.ndarray, values: Mapping[str, float]) -> np.ndarray:
+    """Of the crop. It has no label for the iris, so a glance shows as both eyes moved."""
+    if (smile := values.get("smile")) and (mouth := Mouth.of(mask)):
+        mask = mouth.smiling(smile).onto(mask)
+    if eyes := values.get("eyes"):
+        mask = with_eyes_opened(mask) if eyes > 0 else with_lids_lowered(mask, -eyes)
+    if shift := round(GAZE_REACH * values.get("gaze", 0)):
+        moved = np.roll(mask, shift, axis=1)
+        mask = np.where(among(mask, EYES), np.uint8(Label.SKIN), mask)
+        mask = np.where(among(moved, EYES), moved, mask)
+    motion = motion_of(mask, values)
+    return mask if motion is None else warped(mask, motion, cv2.INTER_NEAREST)
