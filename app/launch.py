@@ -13,7 +13,7 @@ def run_window(options: Namespace) -> int:
     check_window_can_open()
     from PySide6.QtWidgets import QApplication
 
-    from .window import Window
+    from .widgets.window import Window
 
     application = QApplication(sys.argv[:1])
     application.setApplicationName("S²-Flow")

@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
-from app.window import Window
+from app.widgets.window import Window
 from s2flow_core.masks.wide import CROP, in_crop
 
 LEFT = Qt.MouseButton.LeftButton

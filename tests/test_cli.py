@@ -10,8 +10,8 @@ from pictures import NAMED, camera_jpeg, distance, in_space, profile_of, save
 from PIL import Image
 
 import s2flow_core
-from app.batch import expanded
 from app.cli import main
+from app.cli.batch import expanded
 from s2flow_core import Edit, Label, Project
 from s2flow_core.document.archive import write_project
 from s2flow_core.masks.wide import placed
@@ -72,7 +72,7 @@ def test_help_loads_neither_torch_nor_qt():
 
 
 def test_the_window_starts_without_torch():
-    code = "import sys, app.launch, app.window; sys.exit('torch' in sys.modules)"
+    code = "import sys, app.launch, app.widgets.window; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

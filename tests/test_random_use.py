@@ -11,8 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 from servers import files_in
 
-from app import dialogs
-from app.paints import PAINTS
+from app.session.paints import PAINTS
+from app.widgets import dialogs
 from s2flow_core import SLIDERS
 from s2flow_core.models.stacks import CompactStack
 from s2flow_core.render.subject import Subject

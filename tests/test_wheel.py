@@ -24,7 +24,7 @@ sys.addaudithook(audit)
 WINDOW = """
 import sys
 from PySide6.QtWidgets import QApplication
-from app import window
+from app.widgets import window
 assert window.__file__.startswith(sys.prefix)
 application = QApplication([])
 shown = window.Window()

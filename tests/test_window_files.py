@@ -7,8 +7,8 @@ from PIL import Image
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QScreen
 
-from app.dialogs import Button
-from app.worker import Job
+from app.session.worker import Job
+from app.widgets.dialogs import Button
 from s2flow_core import Editor
 from s2flow_core.document.archive import read_project
 from s2flow_core.photo.photo import read_photo

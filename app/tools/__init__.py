@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QPainter
 
-from ..document import Document
+from ..session.document import Document
 from .base import Options, Pointer, Tool
 from .faces import ChooseFace, PlaceFace
 from .painting import Brush, Eraser, Fill, Lasso, Picker

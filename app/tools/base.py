@@ -12,8 +12,8 @@ from s2flow_core.labels import WIDE_SIDE
 from s2flow_core.masks.measures import midline_of
 from s2flow_core.masks.wide import CROP, in_crop
 
-from ..document import Document
-from ..paints import PAINTS, Paint
+from ..session.document import Document
+from ..session.paints import PAINTS, Paint
 
 
 @dataclass(frozen=True)

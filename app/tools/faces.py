@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from s2flow_core.photo.face import Face
 
-from ..scene import mask_to_photo
+from ..session.scene import mask_to_photo
 from .base import Pointer, Tool, point, trace
 
 _HEAD = QRectF(106, 100, 300, 370)  # in an aligned mask

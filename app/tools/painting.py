@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from s2flow_core.labels import MIRRORED, WIDE_SIDE, among
 from s2flow_core.masks.shaping import patch_at
 
-from ..paints import PAINT_OF
+from ..session.paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool, blank, point, trace
 
 

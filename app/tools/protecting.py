@@ -6,7 +6,7 @@ import numpy as np
 from s2flow_core.imageops.morphology import box_around
 from s2flow_core.labels import among
 
-from ..paints import PAINT_OF
+from ..session.paints import PAINT_OF
 from .base import Pointer, RoundTool, Tool
 
 

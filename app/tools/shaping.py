@@ -10,7 +10,7 @@ from s2flow_core.labels import Label, among
 from s2flow_core.masks import shaping
 from s2flow_core.masks.wide import CROP, in_crop, laid_over
 
-from ..overlays import outline_of
+from ..session.overlays import outline_of
 from .base import Pointer, RoundTool, Tool, point, trace
 
 _GRIP = 9  # in screen pixels

@@ -8,9 +8,9 @@ from .trial import Times, Trial
 _RUN = "import sys, app.cli; sys.exit(app.cli.main())"
 # The same, but it leaves at once when the window has first been drawn.
 _RUN_UNTIL_DRAWN = f"""
-import os, app.panes
-draw = app.panes.Pane.paintEvent
-app.panes.Pane.paintEvent = lambda *arguments: (draw(*arguments), os._exit(0))
+import os, app.widgets.panes
+draw = app.widgets.panes.Pane.paintEvent
+app.widgets.panes.Pane.paintEvent = lambda *arguments: (draw(*arguments), os._exit(0))
 {_RUN}"""
 
 

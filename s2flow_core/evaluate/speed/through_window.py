@@ -10,9 +10,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTi
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app.paints import PAINTS
-from app.window import Window
-from app.worker import Frame
+from app.session.paints import PAINTS
+from app.session.worker import Frame
+from app.widgets.window import Window
 
 from ...labels import Label
 from ...masks.wide import CROP

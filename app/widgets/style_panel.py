@@ -10,11 +10,11 @@ from s2flow_core import SLIDERS, CustomSlider, S2FlowError, saved_sliders
 from s2flow_core.sliders.custom import remove_slider
 from s2flow_core.sliders.table import OWN, Slider
 
+from ..session.document import Document
+from ..session.worker import Job
 from . import dialogs
-from .document import Document
 from .jobs import Jobs
 from .panels import NumberSlider, styled_label
-from .worker import Job
 
 _STRENGTH = Slider("Strength", 0, 1, "How much of the whole edit to apply")
 _TITLE_WIDTH = 90

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QToolButton, QW
 
 from s2flow_core.document.portrait import LEARNING
 
-from .worker import Job, Worker
+from ..session.worker import Job, Worker
 
 
 class Jobs(QWidget):

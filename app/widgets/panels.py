@@ -20,7 +20,7 @@ from s2flow_core.labels import Label
 from s2flow_core.masks.parts import UNDRAWABLE
 from s2flow_core.sliders.table import Slider
 
-from .paints import PAINT_OF, PAINTS, Paint
+from ..session.paints import PAINT_OF, PAINTS, Paint
 
 
 def styled_label(text: str, role: str) -> QLabel:

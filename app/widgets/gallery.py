@@ -21,11 +21,11 @@ from s2flow_core import Look, S2FlowError, with_part_of
 from s2flow_core.masks.wide import in_crop, laid_over, narrowed
 from s2flow_core.photo.photo import read_photo
 
+from ..session.document import Document
+from ..session.picture import to_image
+from ..session.worker import Job
 from . import dialogs
-from .document import Document
 from .jobs import Jobs
-from .picture import to_image
-from .worker import Job
 
 if TYPE_CHECKING:
     from s2flow_core import Editor

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
 from s2flow_core.masks.wide import CROP
 
-from .scene import Scene
-from .tools import Toolbox
-from .tools.base import Pointer, trace
+from ..session.scene import Scene
+from ..tools import Toolbox
+from ..tools.base import Pointer, trace
 
 _CROP_RECT = QRectF(CROP.left, CROP.top, *CROP.size)
 _LEFT, _MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton

@@ -14,12 +14,12 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QToolBar
 from s2flow_core.document.exports import Kind
 from s2flow_core.sliders.table import Slider
 
+from ..session.paints import PAINTS
+from ..session.state import settings
 from . import dialogs
 from .files import recent_files
 from .model_choice import TITLES
-from .paints import PAINTS
 from .panels import NumberSlider, swatch
-from .state import settings
 from .theme import THEMES, apply_theme, chosen_theme, icon
 
 if TYPE_CHECKING:

@@ -8,21 +8,21 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QTabWidget, Q
 
 from s2flow_core.models.stylegan2_files import MODEL_SETS, stylegan2_source
 
+from ..session.document import Document
+from ..session.paints import Paint
+from ..session.scene import Scene
+from ..session.state import settings
+from ..session.worker import Frame, Request, Setup, Worker
+from ..tools import Toolbox
 from . import dialogs
-from .document import Document
 from .files import Files, can_open
 from .gallery import Gallery
 from .jobs import Jobs, Learning
 from .menus import Menus
 from .model_choice import ModelChoice
-from .paints import Paint
 from .panels import Palette, styled_label
 from .panes import MaskPane, PhotoPane
-from .scene import Scene
-from .state import settings
 from .style_panel import StylePanel
-from .tools import Toolbox
-from .worker import Frame, Request, Setup, Worker
 
 _FIRST_SIZE = QSize(1360, 700)
 _FRAME = QSize(16, 48)  # room for the title bar and borders, whose size is unknown until shown

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from s2flow_core.models.stylegan2_files import check_record, stylegan2_source
 
+from ..session.state import settings
+from ..session.worker import Job, Setup, Worker
 from . import dialogs
 from .jobs import Jobs
-from .state import settings
-from .worker import Job, Setup, Worker
 
 TITLES = {"compact": "Compact", "stylegan2": "StyleGAN2 + e4e"}
 

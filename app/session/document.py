@@ -15,8 +15,8 @@ from s2flow_core import CustomSlider, Edit, Project
 from s2flow_core.masks.wide import laid_over, narrowed
 from s2flow_core.photo.face import Face
 
+from .packed import PackedProject
 from .seen_files import SeenFiles
-from .snapshot import Snapshot
 
 if TYPE_CHECKING:
     from s2flow_core.document.portrait import Portrait
@@ -190,7 +190,11 @@ class Document(QObject):
 class _Step(QUndoCommand):
     def __init__(self, name: str, document: Document, before: Project, after: Project) -> None:
         super().__init__(name)
-        self._document, self._before, self._after = document, Snapshot(before), Snapshot(after)
+        self._document, self._before, self._after = (
+            document,
+            PackedProject(before),
+            PackedProject(after),
+        )
 
     def redo(self) -> None:
         self._document.settle_on(self._after.project)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from s2flow_core.photo.decode import READ_SUFFIXES
 
-from .state import settings
+from ..session.state import settings
 
 Button = QMessageBox.StandardButton
 

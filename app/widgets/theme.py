@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from .resources import RESOURCES
-from .state import settings
+from ..resources import RESOURCES
+from ..session.state import settings
 
 THEMES = ("system", "light", "dark")
 

@@ -21,14 +21,14 @@ from s2flow_core.masks.files import MaskFile, read_mask
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo, decode_photo, read_photo
 
+from ..session.autosave import Autosave, abandoned_work
+from ..session.document import Document, Opened
+from ..session.picture import Picture
+from ..session.seen_files import SeenFiles
+from ..session.state import settings
+from ..session.worker import Job
 from . import dialogs
-from .autosave import Autosave, abandoned_work
-from .document import Document, Opened
 from .jobs import Jobs
-from .picture import Picture
-from .seen_files import SeenFiles
-from .state import settings
-from .worker import Job
 
 if TYPE_CHECKING:
     from s2flow_core import Editor

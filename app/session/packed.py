@@ -12,7 +12,7 @@ from s2flow_core.document.edit import LAYERS
 from s2flow_core.labels import WIDE_SIDE
 
 
-class Snapshot:
+class PackedProject:
     """Its wide layers are packed, since hundreds of them would take a gigabyte."""
 
     def __init__(self, project: Project) -> None:

@@ -85,7 +85,7 @@ def _weights(add: Add) -> None:
     add("names", nargs="*", metavar="NAME", help="which models (default: those of everyday use)")
 
 
-_WINDOW = _Command("Open the portrait editor's window.", "launch:run_window", (_window, _face))
+_WINDOW = _Command("Open the portrait editor's window.", ".launch:run_window", (_window, _face))
 _COMMANDS = {
     "mask": _Command(
         "write a photo's mask as a palette PNG of label ids, the size of the photo",

@@ -10,7 +10,7 @@ from s2flow_core import ModelError, S2FlowError
 from s2flow_core.errors import reason_for
 from s2flow_core.models.outside import OUTSIDE, checked_folder
 
-from .qt_check import check_libraries, check_screen
+from ..qt_check import check_libraries, check_screen
 from .weights import rows_for
 
 
