@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from .document.edit import Edit, Look
-from .document.project import Project
+from .document.entries import entries_of, without_entry
+from .document.presets import Preset, remove_preset, saved_presets
+from .document.project import Project, Snapshot
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
 from .labels import Label
 from .masks.borrowing import BorrowedPart
@@ -28,10 +30,16 @@ __all__ = [
     "Look",
     "ModelError",
     "NoFaceError",
+    "Preset",
     "Project",
     "S2FlowError",
+    "Snapshot",
+    "entries_of",
+    "remove_preset",
+    "saved_presets",
     "saved_sliders",
     "with_part_of",
+    "without_entry",
 ]
 
 

@@ -289,7 +289,7 @@ class Editor:
             else:
                 raise FileError(f"{path} is damaged: a face's tuning is not this generator's.")
             faces.append(EditedFace(portrait, saved.edit))
-        return Project(stored.photo, tuple(faces), stored.active)
+        return Project(stored.photo, tuple(faces), stored.active, stored.snapshots)
 
     def _open_untuned(self, path: Path, progress: Progress) -> Portrait:
         """For when only the latent is wanted."""

@@ -1,7 +1,9 @@
-"""Makes photo files, and exports them with no models."""
+"""Makes photo and project files, and exports them with no models."""
 
 import base64
 import io
+import json
+import zipfile
 from types import SimpleNamespace
 
 import cv2
@@ -98,3 +100,23 @@ def camera_jpeg(path, image=None):
         path, exif=exif.tobytes() + small_copy(), xmp=xmp, dpi=(300, 300), **second
     )
     return path
+
+
+def rewritten(source, path, change):
+    with zipfile.ZipFile(source) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(members)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return path
+
+
+def manifest_with(**fields):
+    def change(members):
+        manifest = json.loads(members["project.json"])
+        places = manifest, manifest["faces"][0], manifest["faces"][0].get("edit", {})
+        next(place for place in places if fields.keys() <= place.keys()).update(fields)
+        members["project.json"] = json.dumps(manifest)
+
+    return change

@@ -8,7 +8,6 @@ from s2flow_core import CustomSlider, Edit, EditError, Project, saved_sliders
 from s2flow_core.evaluate.metrics import skin_lab
 from s2flow_core.imageops.filters import resized
 from s2flow_core.models.stacks import CompactStack
-from s2flow_core.sliders.custom import sliders_folder
 
 NAME = "<b>Pale</b> é/.."
 
@@ -47,8 +46,8 @@ def test_a_slider_made_in_the_window_shows_works_and_travels_in_a_project(
 
 
 def test_the_command_line_sets_and_lists_a_saved_slider(editor, generated, tmp_path, capsys):
-    CustomSlider("mine", editor.models.steps.steps[0].tolist()).save()
-    (sliders_folder() / "broken.json").write_text("{")
+    path = CustomSlider("mine", editor.models.steps.steps[0].tolist()).save()
+    path.with_name("broken.json").write_text("{")
     editor.save_project(Project.of((generated, Edit())), tmp_path / "face.s2flow")
     out = tmp_path / "out.png"
     assert main(["edit", str(tmp_path / "face.s2flow"), "--set", "mine=1", "-o", str(out)]) == 0

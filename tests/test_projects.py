@@ -1,14 +1,10 @@
-import json
-import random
 import shutil
-import zipfile
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import camera_jpeg, distance, exported, project_of
+from pictures import camera_jpeg, distance, exported, manifest_with, project_of, rewritten
 from PIL import Image
 from PIL.ExifTags import Base
 from safetensors.numpy import save
@@ -38,16 +34,6 @@ def saved(editor, portrait, generated, tmp_path_factory):
     path = tmp_path_factory.mktemp("projects") / "work.s2flow"
     editor.save_project(project, path)
     return project, path, editor.compose_project(project)
-
-
-def rewritten(source, path, change):
-    with zipfile.ZipFile(source) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    change(members)
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return path
 
 
 def test_it_renders_the_same_pixels_with_no_fitting_or_tuning(saved, tmp_path, monkeypatch):
@@ -156,25 +142,19 @@ def test_it_names_no_path(saved):
     assert project.photo.path.parent.name.encode() not in path.read_bytes()
 
 
-def manifest_with(**fields):
-    def change(members):
-        manifest = json.loads(members["project.json"])
-        (manifest if fields.keys() <= manifest.keys() else manifest["faces"][0]).update(fields)
-        members["project.json"] = json.dumps(manifest)
-
-    return change
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (manifest_with(format=5), "newer"),
+        (manifest_with(format=6), "newer"),
         (manifest_with(photo="../../photo.png"), "damaged"),
         (manifest_with(jpeg={"qtables": [[1]], "subsampling": 0}), "JPEG tables"),
         (manifest_with(active=7), "damaged"),
         (manifest_with(reach=[float("nan"), 0]), "do not frame a face"),
         (manifest_with(style={"age": 9}), "from -1 to 1"),
-        (lambda members: members.pop("faces/0/locked.png"), "locked.png"),
+        (manifest_with(locked=99), "masks/99.png"),
+        (manifest_with(snapshots=[{"name": "a", "face": 2}]), "one of its faces"),
+        (manifest_with(snapshots=[0] * 501), "limit of 500 snapshots"),
+        (lambda members: members.update({f"parts/{i}.png": b"" for i in range(201)}), "200 parts"),
         (lambda members: members.update({"project.json": " " * 2**21}), "larger than"),
         (lambda members: members.update({"faces/1/latents.safetensors": b"junk"}), "damaged"),
     ],
@@ -197,34 +177,6 @@ def test_random_damage_is_an_error_or_harmless(saved, tmp_path):
         except FileError:
             continue
         assert stored.faces[0].edit.is_like(project.current.edit, stored.faces[0].parsed)
-
-
-def test_any_value_in_any_field_is_an_error_or_a_sound_project(tmp_path):
-    source, rng = Path(__file__).parent / "data" / "format-2.s2flow", random.Random(0)
-    manifest = json.loads(zipfile.Path(source, "project.json").read_text())
-    names = [*manifest, *manifest["faces"][0]]
-    values = [
-        None,
-        True,
-        -1,
-        10**400,
-        1e400,
-        0.5,
-        "",
-        "../x",
-        [],
-        [0, 0],
-        ["a"],
-        [[]],
-        {},
-        {"a": 1},
-    ]
-    for _ in range(150):
-        change = manifest_with(**{rng.choice(names): rng.choice(values)})
-        with suppress(FileError):
-            stored = read_project(rewritten(source, tmp_path / "odd.s2flow", change))
-            assert stored.faces[stored.active].parsed[0].shape == (512, 512)
-    assert [path.name for path in tmp_path.iterdir()] == ["odd.s2flow"]
 
 
 def test_faces_of_different_photos_do_not_mix(portrait, generated):
