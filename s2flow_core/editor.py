@@ -213,6 +213,21 @@ class Editor:
         crop = toned(crop.copy(), original, portrait.photo.toning)
         return protected(crop, original, portrait, edit, portrait.face)
 
+    def render_view(
+        self,
+        portrait: Portrait,
+        edit: Edit,
+        view: np.ndarray,
+        shown: Face,
+        quality: Quality = "preview",
+        progress: Progress = no_progress,
+    ) -> np.ndarray:
+        """A view of the photo with the edit in it. `shown` frames the square at its left."""
+        edited = view.copy()
+        for layer in self._cache.get(portrait, edit, quality == "final", progress).layers:
+            layer.onto(edited, shown)
+        return protected(toned(edited, view, portrait.photo.toning), view, portrait, edit, shown)
+
     def compose(
         self, portrait: Portrait, edit: Edit, progress: Progress = no_progress
     ) -> np.ndarray:
