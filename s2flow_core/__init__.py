@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .document.edit import Edit, Look
 from .document.entries import entries_of, without_entry
+from .document.pasting import pasted
 from .document.presets import Preset, remove_preset, saved_presets
 from .document.project import Project, Snapshot
 from .errors import EditError, FileError, ModelError, NoFaceError, S2FlowError
@@ -35,6 +36,7 @@ __all__ = [
     "S2FlowError",
     "Snapshot",
     "entries_of",
+    "pasted",
     "remove_preset",
     "saved_presets",
     "saved_sliders",

@@ -130,7 +130,7 @@ class _Editing:
         index = next((i for i, (each, _) in enumerate(project.faces) if each is parsed), None)
         edit = Edit() if index is None else project.faces[index].edit
         if mask:
-            edit = replace(edit, mask=parsed.fit_mask(mask, edit))
+            edit = parsed.edit_with(mask, edit)
         if self._options.set:
             style, custom = {**edit.style, **self._set.style}, {**edit.custom, **self._set.custom}
             edit = replace(edit, style=style, custom=custom)

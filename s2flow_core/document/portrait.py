@@ -1,7 +1,7 @@
 """What opening a face yields."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -72,11 +72,27 @@ class ParsedFace:
         write_mask(placed(self.wide_mask, self.face, self.photo.size), path, origin)
 
     def fit_mask(self, mask: MaskFile, over: Edit | None = None) -> np.ndarray:
-        """The mask for an Edit, from labels at the size of the photo or of the crop."""
+        """The labels that a file asks for, at the size of the photo or of the crop.
+
+        They may show what `over`'s sliders and parts do, so `edit_with` puts them in that edit.
+        """
         edit = over or Edit()
+        return narrowed(self._labels_in(mask, edit), edit.start_from(self.wide_mask))
+
+    def edit_with(self, mask: MaskFile, over: Edit) -> Edit:
+        """With a file's strokes. Shape sliders and parts act once, whether or not it shows them."""
+        labels, start = self._labels_in(mask, over), over.start_from(self.wide_mask)
+        if np.array_equal(labels, over.painted_over(self.wide_mask)):
+            return over
+        shaped = over.unpainted(self.wide_mask)
+        if np.count_nonzero(labels == shaped) >= np.count_nonzero(labels == start):
+            return over.repainted(labels, self.wide_mask)
+        bare = Edit(mask=over.mask, corrected=over.corrected)
+        return replace(over, mask=self.fit_mask(mask, bare), overpaint=None)
+
+    def _labels_in(self, mask: MaskFile, edit: Edit) -> np.ndarray:
         start, painted = edit.start_from(self.wide_mask), edit.painted_over(self.wide_mask)
-        wide = fit_to_face(mask.for_photo(self.photo), start, painted, self.face, self.photo.size)
-        return narrowed(wide, start)
+        return fit_to_face(mask.for_photo(self.photo), start, painted, self.face, self.photo.size)
 
     def read_mask(self, path: StrPath) -> np.ndarray:
         return self.fit_mask(read_mask(path))
