@@ -34,7 +34,6 @@ from .photo.toning import toned
 from .render.cache import RenderCache
 from .render.latent import fitted_to_layout
 from .render.protection import protected
-from .render.state import Rendering
 from .self_check import Check, self_check
 from .sliders.custom import CustomSlider
 from .sliders.maker import make_slider
@@ -243,6 +242,8 @@ class Editor:
         *,
         keep_location: bool = False,
         keep_metadata: bool = False,
+        quality: int | None = None,
+        longest_side: int | None = None,
     ) -> None:
         """Write the whole photo with the edit in it. The photo's own file is never replaced."""
         self.export_project(
@@ -251,16 +252,14 @@ class Editor:
             progress=progress,
             keep_location=keep_location,
             keep_metadata=keep_metadata,
+            quality=quality,
+            longest_side=longest_side,
         )
 
     def compose_project(self, project: Project, progress: Progress = no_progress) -> np.ndarray:
-        pixels = project.photo.pixels.copy()
-        # Two edits may reach the same background, so they go in an order of their own.
-        for portrait, edit in sorted(project.faces, key=lambda x: x.portrait.face.centre.real):
-            before = pixels.copy() if len(project.faces) > 1 else project.photo.pixels
-            for layer in self._render(portrait, edit, progress).layers:
-                layer.onto(pixels)
-            protected(pixels, before, portrait, edit)
+        pixels = project.photo.pixels if project.faces else project.photo.pixels.copy()
+        for portrait, edit in project.in_order:
+            pixels = self._painted(pixels, portrait, edit, progress)
         return toned(pixels, project.photo.pixels, project.photo.toning)
 
     def export_project(
@@ -272,9 +271,13 @@ class Editor:
         *,
         keep_location: bool = False,
         keep_metadata: bool = False,
+        quality: int | None = None,
+        longest_side: int | None = None,
     ) -> None:
         compose = partial(self.compose_project, project, progress)
-        exports.export(project, Path(path), kind, compose, keep_location, keep_metadata)
+        options = keep_location, keep_metadata, quality, longest_side
+        paint = partial(self._painted, progress=progress)
+        exports.export(project, Path(path), kind, compose, *options, paint)
 
     def save_project(
         self,
@@ -315,5 +318,10 @@ class Editor:
             progress("Fitting the face", done)
         return guessed.with_fit(fit_of(models, latent, None))
 
-    def _render(self, portrait: Portrait, edit: Edit, progress: Progress) -> Rendering:
-        return self._cache.get(portrait, edit, True, progress)
+    def _painted(
+        self, before: np.ndarray, portrait: Portrait, edit: Edit, progress: Progress
+    ) -> np.ndarray:
+        pixels = before.copy()
+        for layer in self._cache.get(portrait, edit, True, progress).layers:
+            layer.onto(pixels)
+        return protected(pixels, before, portrait, edit)

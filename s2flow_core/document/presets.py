@@ -12,7 +12,7 @@ from .edit import Edit
 FORMAT = 1
 
 _SETTINGS = ("style", "custom", "colours", "amounts", "strength")
-_HAIR_KEYS = {"colour:hair", *(f"slider:{name}" for name in HAIR_COLOURS)}
+HAIR_COLOUR_KEYS = {"colour:hair", *(f"slider:{name}" for name in HAIR_COLOURS)}
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Preset:
     def applied_to(self, edit: Edit) -> Edit:
         """What it sets is set and switched on, and the rest stays. Hair colour is one setting."""
         own = self._edit()
-        replaced = _HAIR_KEYS if _keys_of(own) & _HAIR_KEYS else set()
+        replaced = HAIR_COLOUR_KEYS if _keys_of(own) & HAIR_COLOUR_KEYS else set()
         style = {k: v for k, v in edit.style.items() if f"slider:{k}" not in replaced}
         colours = {k: v for k, v in edit.colours.items() if f"colour:{k}" not in replaced}
         edit = replace(edit, style=style, colours=colours, strength=self.strength)

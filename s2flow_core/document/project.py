@@ -51,6 +51,11 @@ class Project:
             raise EditError("This project has no face yet.")
         return self.faces[self.active]
 
+    @property
+    def in_order(self) -> list[EditedFace]:
+        """From left to right. Two edits may reach the same background, so they go on in this."""
+        return sorted(self.faces, key=lambda each: each.portrait.face.centre.real)
+
     def with_face(self, index: int, portrait: Portrait, edit: Edit) -> Project:
         """With that face replaced, or added at the end, and active."""
         faces = (*self.faces[:index], EditedFace(portrait, edit), *self.faces[index + 1 :])

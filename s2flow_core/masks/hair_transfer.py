@@ -36,15 +36,15 @@ def with_hair_change(start: np.ndarray, painted: np.ndarray, target: np.ndarray)
         wanted = wanted & (pixels_to(before & ~cut) < pixels_to(cut))
     if grown.any():
         wanted = wanted | _grown(grown, start, target)
-    wanted = _tidied(wanted & (own | among(target, _COVERABLE)), own, cut.any())
+    wanted = _tidied(wanted & (own | among(target, _COVERABLE)), own, bool(cut.any()))
     result = np.where(wanted, np.uint8(Label.HAIR), target)
     return _uncovered(result, own & ~wanted, painted)
 
 
 def _strokes(region: np.ndarray, old_side: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The shallow ones and the deep, by how far they reach from the other side of the old edge."""
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(region.view(np.uint8))
-    region = region & (stats[:, cv2.CC_STAT_AREA] >= _SPECK)[pieces]
+    pieces = np.asarray(cv2.connectedComponents(region.view(np.uint8))[1], int)
+    region = region & (np.bincount(pieces.ravel()) >= _SPECK)[pieces]
     deep = connected_to(region, region & (pixels_to(old_side) > _NUDGE))
     return region & ~deep, deep
 

@@ -62,9 +62,13 @@ def is_srgb(profile: bytes | None) -> bool:
     )
 
 
+def srgb_profile() -> bytes:
+    return _srgb().tobytes()
+
+
 def rgb_profile(name: str, primaries: Chromaticities, gamma: float | None = None) -> bytes:
     """sRGB's profile with other primaries, and perhaps another curve. A name has 13 letters."""
-    profile = bytearray(_srgb().tobytes())
+    profile = bytearray(srgb_profile())
 
     def put(tag: bytes, offset: int, numbers: ArrayLike) -> None:
         fixed = np.rint(np.multiply(numbers, 2**16)).astype(">i4").tobytes()

@@ -21,13 +21,18 @@ FORMATS = {
     ".webp": "WEBP",
 }
 WRITE_SUFFIXES = tuple(FORMATS)
+LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")  # those that a quality applies to
+LAYERED_FORMATS = {".ora": "ORA", ".psd": "PSD"}
 _MODELS = {
     "PNG": ("L", "RGB"),
     "JPEG": ("L", "RGB", "CMYK"),
     "TIFF": ("L", "RGB", "CMYK"),
     "WEBP": ("RGB",),
+    "ORA": ("L", "RGB"),
+    "PSD": ("L", "RGB", "CMYK"),
 }
-_FULL_CHROMA, _HALF_WIDTH_CHROMA = 0, 1
+_FULL_CHROMA, _HALF_WIDTH_CHROMA, _QUARTER_CHROMA = 0, 1, 2
+_USUAL_QUALITY, _FULL_CHROMA_FROM = 95, 90
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ def encode(
     format: str,
     raster: Raster,
     metadata: Metadata,
-    quality: JpegQuality | None = None,
+    quality: JpegQuality | int | None = None,
     png_effort: int = 3,
 ) -> None:
     exif, xmp = metadata.exif(), write_xmp(metadata.xmp)
@@ -83,10 +88,19 @@ def encode(
             write_deep_png(file, raster, options)
             return
     elif format == "JPEG":
-        options |= {"xmp": xmp} | (vars(quality) if quality else {"quality": 95, "subsampling": 0})
+        options |= {"xmp": xmp} | _jpeg_options(quality or _USUAL_QUALITY)
+    elif isinstance(quality, int):
+        options |= {"xmp": xmp, "quality": quality}
     else:
         options |= {"xmp": xmp, "lossless": True, "exact": True}
     _to_image(raster.mapped(as_bytes), flatten=format == "JPEG").save(file, format, **options)
+
+
+def _jpeg_options(quality: JpegQuality | int) -> dict[str, Any]:
+    if isinstance(quality, JpegQuality):
+        return vars(quality)
+    chroma = _FULL_CHROMA if quality >= _FULL_CHROMA_FROM else _QUARTER_CHROMA
+    return {"quality": quality, "subsampling": chroma}
 
 
 def _to_image(raster: Raster, flatten: bool) -> Image.Image:

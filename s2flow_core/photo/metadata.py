@@ -23,6 +23,7 @@ _CAPTURE_TAGS = {tag for tag in Base if Base.ExposureTime <= tag <= 0xA500} - {
     *(Base.MakerNote, *IFD, Base.IPTCNAA, Base.ImageResources, Base.InterColorProfile),
     *(Base.ExifImageWidth, Base.ExifImageHeight, Base.SubjectLocation, 0x9214, Base.ImageUniqueID),
 }
+_PIXEL_PITCH = Base.FocalPlaneXResolution, Base.FocalPlaneYResolution, Base.FocalPlaneResolutionUnit
 _GPS_TAGS = range(32)
 # Pillow guesses these tags' types from their values, and strict readers refuse its guesses.
 for _type, _tags in {
@@ -120,6 +121,12 @@ class Metadata:
         if keep_location:
             xmp |= {name: value for name, value in self.xmp.items() if LOCATION.fullmatch(name)}
         return Metadata(main, capture, self.gps if keep_location else {}, xmp, self.dpi)
+
+    def resized(self) -> "Metadata":
+        """Without what was true only of the photo's own pixels."""
+        capture = {tag: value for tag, value in self.capture.items() if tag not in _PIXEL_PITCH}
+        xmp = {name: value for name, value in self.xmp.items() if "FocalPlane" not in name}
+        return replace(self, capture=capture, xmp=xmp)
 
     def as_composite(self) -> "Metadata":
         """Marked as holding generated content, unless it is already marked as nothing else."""

@@ -13,7 +13,7 @@ import numpy as np
 from ..destination import writing
 from ..errors import FileError
 from .decode import decode, open_file, reading
-from .encode import FORMATS, WRITE_SUFFIXES, JpegQuality, can_hold, encode
+from .encode import FORMATS, LAYERED_FORMATS, WRITE_SUFFIXES, JpegQuality, can_hold, encode
 from .metadata import GENERATED, Metadata, read_metadata
 from .raster import Raster, as_bytes
 from .toning import toning_of
@@ -62,7 +62,7 @@ class Photo:
 
     def raster_for(self, path: Path) -> Raster:
         """Its own pixels, or sRGB ones for a format that cannot hold those."""
-        if can_hold(FORMATS[path.suffix.lower()], self.raster):
+        if can_hold((FORMATS | LAYERED_FORMATS)[path.suffix.lower()], self.raster):
             return self.raster
         return Raster(self.pixels, self.alpha)
 
@@ -103,7 +103,7 @@ def decode_photo(file: IO[bytes], name: StrPath) -> Photo:
 
 
 def write_photo(
-    raster: Raster, metadata: Metadata, path: Path, quality: JpegQuality | None = None
+    raster: Raster, metadata: Metadata, path: Path, quality: JpegQuality | int | None = None
 ) -> None:
     with writing(path, WRITE_SUFFIXES) as file:
         encode(file, FORMATS[path.suffix.lower()], raster, metadata, quality)

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
+import cv2
 import numpy as np
 
+from ..imageops.filters import shrunk
 from .colour import Model, converter, is_srgb
 from .hdr import Hdr
 
@@ -46,6 +48,20 @@ class Raster:
     def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Raster":
         alpha = None if self.alpha is None else change(self.alpha)
         return replace(self, colours=np.atleast_3d(change(self.colours)), alpha=alpha)
+
+    def within(self, longest_side: int | None) -> "Raster":
+        """Made smaller, if it is larger."""
+        scale = (longest_side or np.inf) / max(self.colours.shape[:2])
+        if scale >= 1:
+            return self
+        small = self.mapped(lambda samples: shrunk(samples, scale))
+        if self.alpha is not None:  # what lies under clear pixels must not bleed into the rest
+            weight = self.alpha + np.float32(1e-3)
+            total = shrunk(weight, scale)
+            for index, channel in enumerate(cv2.split(self.colours)):
+                mean = shrunk(channel * weight, scale) / total
+                small.colours[..., index] = np.rint(mean).clip(0, self.top)
+        return small
 
     def to_srgb(self) -> np.ndarray:
         """H×W×3 bytes. For an ordinary photo that is the same array."""
