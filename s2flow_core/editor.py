@@ -173,12 +173,24 @@ class Editor:
         )
 
     @torch.no_grad()
-    def borrow(self, source: StrPath | Look, part: str, face: int | None = None) -> BorrowedPart:
-        """One of the PARTS as it looks in a photo, or on a face from the gallery."""
+    def borrow(
+        self,
+        source: StrPath | Look,
+        part: str,
+        face: int | None = None,
+        onto: ParsedFace | None = None,
+    ) -> BorrowedPart:
+        """One of the PARTS as it looks in a photo, or on a face from the gallery.
+
+        Given the face that they go `onto`, eyes and a mouth come from the one at the same place.
+        """
         if isinstance(source, Look):
             latent = as_rows(self.models.tensor(source.w))
             return generated_portrait(self.models, latent).part(part)
-        return self.parse(read_photo(source), face).part(part)
+        faces = self.find_faces(photo := read_photo(source))
+        if face is None and onto:
+            face = onto.lender_among(faces, photo, part)
+        return self.parse(photo, face, faces).part(part)
 
     @torch.no_grad()
     def make_slider(

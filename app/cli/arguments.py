@@ -6,13 +6,15 @@ import io
 import sys
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from s2flow_core import SLIDERS, S2FlowError
+from s2flow_core import PARTS, SLIDERS, S2FlowError
+from s2flow_core.document.edit import COLOURED
+from s2flow_core.document.exports import SUFFIXES
 from s2flow_core.errors import is_gpu_out_of_memory
 from s2flow_core.models.stylegan2_files import MODEL_SETS
-from s2flow_core.photo.encode import WRITE_SUFFIXES
 
 Add = Callable[..., object]
 
@@ -29,6 +31,22 @@ def _setting(text: str) -> tuple[str, float]:
         return name.strip(), float(value)
     except ValueError:
         raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER, as in age=0.5") from None
+
+
+def _pair(text: str, example: str) -> tuple[str, str]:
+    name, _, value = text.partition("=")
+    if not value:
+        raise argparse.ArgumentTypeError(f"{text!r} is not as in {example}")
+    return name.strip(), value
+
+
+def _colour(text: str) -> tuple[str, str]:
+    name, colour = _pair(text, "hair=#3050b0")
+    return name, "#" + colour.removeprefix("#")  # which some shells take for a comment
+
+
+def _part(text: str) -> tuple[str, str]:
+    return _pair(text, "glasses=other.jpg")
 
 
 def _face(add: Add) -> None:
@@ -52,21 +70,42 @@ def _mask(add: Add) -> None:
     add("photo", type=Path, metavar="PHOTO")
 
 
-def _edit(add: Add) -> None:
+def _settings(add: Add) -> None:
     ranges = ", ".join(f"{name} ({s.low} to {s.high})" for name, s in SLIDERS.items())
-    formats = [suffix[1:] for suffix in WRITE_SUFFIXES]
-    add("photos", type=Path, metavar="PHOTO", nargs="+", help="with several, PATH is a folder")
+    many = partial(add, action="append", default=[])
+    many("--set", type=_setting, metavar="NAME=VALUE", help=f"{ranges}, or a slider of your own")
+    many("--colour", "--color", type=_colour, metavar="NAME=#RRGGBB", help=", ".join(COLOURED))
+    many("--preset", metavar="NAME", help="one of those that `s2flow preset` lists")
+    many("--off", metavar="ENTRY", help="switch one off, such as slider:age or paint:hair")
+    many("--on", metavar="ENTRY", help="switch one on again")
+    many("--amount", type=_setting, metavar="ENTRY=VALUE", help="one entry's strength, 0 to 1")
+    add("--strength", type=float, metavar="VALUE", help="the whole edit's, 0 to 1")
+
+
+def _edit(add: Add) -> None:
+    formats = [suffix[1:] for suffix in SUFFIXES["photo"]]
+    add("photos", type=Path, metavar="PHOTO", nargs="+", help="or a project, or a folder of photos")
     add(
-        "--set",
-        type=_setting,
+        "--part",
+        type=_part,
         action="append",
         default=[],
-        metavar="NAME=VALUE",
-        help=f"{ranges}, or a slider of your own",
+        metavar="NAME=PHOTO[@N]",
+        help=f"take {', '.join(PARTS)} from a photo, or from its face N",
     )
+    add("--paste", type=Path, metavar="PROJECT", help="its active face's edit, fitted to each")
     add("--format", choices=formats, help="of files written to a folder (default: each photo's)")
+    add("--quality", type=int, metavar="N", help="of JPEG and WebP, 1 to 100")
+    add("--size", type=int, metavar="PIXELS", help="the longest side; it never enlarges")
     add("--keep-location", action="store_true", help="keep GPS and place names in the export")
     add("--keep-metadata", action="store_true", help="keep those, names, notes and serial numbers")
+
+
+def _preset(add: Add) -> None:
+    add("action", nargs="?", choices=["list", "save", "remove"], default="list")
+    add("name", nargs="?", metavar="NAME")
+    add("project", nargs="?", type=Path, metavar="PROJECT", help="to take the settings from")
+    add("--force", action="store_true", help="replace a preset of that name")
 
 
 def _sample(add: Add) -> None:
@@ -93,9 +132,9 @@ _COMMANDS = {
         (_mask, _output, _face),
     ),
     "edit": _Command(
-        "write photos with a mask or slider values carried into them, or render projects",
-        "commands:run_edit",
-        (_output, _edit, _painted, _face),
+        "write photos with a mask, sliders, colours or parts applied, or render projects",
+        "editing:run_edit",
+        (_output, _edit, _settings, _painted, _face),
     ),
     "sample": _Command(
         "write a new face, optionally for a given mask",
@@ -106,6 +145,11 @@ _COMMANDS = {
         "make a slider from example photos, or list or remove yours",
         "sliders:run_slider",
         (_slider,),
+    ),
+    "preset": _Command(
+        "save sliders and colours under a name, or list or remove your presets",
+        "presets:run_preset",
+        (_preset, _settings),
     ),
     "check": _Command(
         "invert and edit a few faces, to see that the models work", "commands:run_check"

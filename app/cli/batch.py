@@ -7,8 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from s2flow_core import FileError, ModelError, S2FlowError
+from s2flow_core.document.exports import SUFFIXES
 from s2flow_core.errors import reason_for
 from s2flow_core.photo.encode import WRITE_SUFFIXES
+from s2flow_core.photo.folders import photos_in
 
 
 def _is_pattern(path: Path) -> bool:
@@ -18,7 +20,15 @@ def _is_pattern(path: Path) -> bool:
 
 def expanded(paths: list[Path]) -> list[Path]:
     """A pattern that matches nothing stays, to be reported as a missing file."""
-    return [each for path in paths for each in (_is_pattern(path) and _matches(path)) or [path]]
+    return [each for path in paths for each in _photos_at(path)]
+
+
+def _photos_at(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return (_matches(path) if _is_pattern(path) else []) or [path]
+    if not (photos := photos_in(path)):
+        raise FileError(f"There is no photo in {path}.")
+    return photos
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -27,9 +37,9 @@ def _matches(pattern: Path) -> list[Path]:
 
 
 def run_batch(
-    sources: list[Path], folder: Path, format: str | None, write: Callable[[Path, Path], str]
+    sources: list[Path], folder: Path, format: str | None, write: Callable[[Path, Path], list[str]]
 ) -> int:
-    """Goes on past a bad file. `write` returns a note to show, if it has one."""
+    """Goes on past a bad file. `write` returns notes to show."""
     _make_folder(folder)
     sources = list(dict.fromkeys(sources))
     # By the file's identity, since one file can have several names, as Face.jpg and face.jpg.
@@ -41,7 +51,7 @@ def run_batch(
         try:
             if output.exists() and (owner := taken.get(_identity(output))):
                 raise FileError(f"{output} would replace {owner}.")
-            if note := write(source, output):
+            for note in write(source, output):
                 _say(f"  {note}")
             taken[_identity(output)] = f"the edit of {source}"
         except ModelError:
@@ -57,7 +67,7 @@ def run_batch(
 
 
 def _make_folder(folder: Path) -> None:
-    if folder.suffix.lower() in WRITE_SUFFIXES and not folder.is_dir():
+    if folder.suffix.lower() in SUFFIXES["photo"] and not folder.is_dir():
         raise FileError(f"With several photos, -o names a folder, and {folder} names a picture.")
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -30,7 +30,7 @@ LAYERED_SUFFIXES = tuple(LAYERED_FORMATS)
 SUFFIXES: dict[Kind, tuple[str, ...]] = dict.fromkeys(get_args(Kind), WRITE_SUFFIXES)
 SUFFIXES |= {"photo": WRITE_SUFFIXES + LAYERED_SUFFIXES, "mask": MASK_SUFFIXES}
 SUFFIXES |= {"layer": (".png", ".tif", ".tiff", ".webp")}
-LAYERED_NOTE = "It holds the unedited photo too, as its bottom layer."
+LAYERED_NOTE = "A layered file holds the unedited photo too, as its bottom layer."
 _LONGEST_PSD = 30_000
 
 

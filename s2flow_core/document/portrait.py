@@ -58,6 +58,16 @@ class ParsedFace:
         """One of the PARTS as it looks here, for an Edit of another face."""
         return BorrowedPart.cut(self.photo.pixels, self.face, self.wide_mask, name)
 
+    def lender_among(self, faces: list[Face], photo: Photo, part: str) -> int | None:
+        """The number of the face in another photo to take a part from, or None for the largest.
+
+        Eyes and a mouth mend a blink in a group, so they come from the face at this one's place.
+        """
+        if part not in ("eyes", "mouth") or not faces:
+            return None
+        place = self.face.in_resized(photo.size[0] / self.photo.size[0]).centre
+        return 1 + int(np.argmin([abs(face.centre - place) for face in faces]))
+
     def alone(self) -> "ParsedFace":
         """Without whatever a subclass adds."""
         return ParsedFace(*(getattr(self, each.name) for each in fields(ParsedFace)))

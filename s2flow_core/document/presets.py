@@ -38,14 +38,14 @@ class Preset:
         style = {k: v for k, v in edit.style.items() if v and edit.share(f"slider:{k}")}
         custom = {k: v for k, v in edit.custom.items() if v and edit.share(f"custom:{k.name}")}
         colours = {k: v for k, v in edit.colours.items() if edit.share(f"colour:{k}")}
-        keys = _keys_of(Edit(style=style, custom=custom, colours=colours))
+        keys = keys_of(Edit(style=style, custom=custom, colours=colours))
         amounts = {k: v for k, v in edit.amounts.items() if k in keys}
         return cls(name, style, custom, colours, amounts, edit.strength)
 
     def applied_to(self, edit: Edit) -> Edit:
         """What it sets is set and switched on, and the rest stays. Hair colour is one setting."""
         own = self._edit()
-        replaced = HAIR_COLOUR_KEYS if _keys_of(own) & HAIR_COLOUR_KEYS else set()
+        replaced = HAIR_COLOUR_KEYS if keys_of(own) & HAIR_COLOUR_KEYS else set()
         style = {k: v for k, v in edit.style.items() if f"slider:{k}" not in replaced}
         colours = {k: v for k, v in edit.colours.items() if f"colour:{k}" not in replaced}
         edit = replace(edit, style=style, colours=colours, strength=self.strength)
@@ -64,7 +64,7 @@ class Preset:
 
 def with_settings(edit: Edit, new: Edit) -> Edit:
     """With another's sliders, colours and parts set too, each as strong and as on as there."""
-    keys = _keys_of(new)
+    keys = keys_of(new)
     custom = {k: v for k, v in edit.custom.items() if f"custom:{k.name}" not in keys}
     return replace(
         edit,
@@ -77,7 +77,8 @@ def with_settings(edit: Edit, new: Edit) -> Edit:
     )
 
 
-def _keys_of(edit: Edit) -> set[str]:
+def keys_of(edit: Edit) -> set[str]:
+    """Of its sliders, colours and parts."""
     return {
         *(f"slider:{name}" for name in edit.style),
         *(f"custom:{slider.name}" for slider in edit.custom),

@@ -8,7 +8,7 @@ from ..document.portrait import Portrait
 from ..errors import EditError, FileError, NoFaceError
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
-from ..photo.decode import READ_SUFFIXES
+from ..photo.folders import photos_in
 from .custom import CustomSlider, check_name
 from .examples import Styles, step_towards
 
@@ -53,8 +53,7 @@ def make_slider(
 def _photos_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise FileError(f"The folder {folder} does not exist.")
-    # macOS leaves hidden files named like the photos beside them.
-    paths = sorted(p for p in folder.glob("[!.]*") if p.suffix.lower() in READ_SUFFIXES)
+    paths = photos_in(folder)
     if not FEWEST <= len(paths) <= MOST:
         raise EditError(f"{folder} has {len(paths)} photos; a slider takes {FEWEST} to {MOST}.")
     return paths
