@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -82,7 +83,7 @@ def layer_between(name: str, below: Raster, above: Raster, softness: float) -> I
     changed = differing(below.colours, above.colours)
     box = box_around(changed, round(6 * softness)) if changed.any() else Box.square(1)
     old, new, top = below.colours[box.slices], above.colours[box.slices], below.top
-    change = smoothstep(np.atleast_3d(cv2.absdiff(old, new)).max(axis=2), 0, _SOLID * top)
+    change = smoothstep(reduce(cv2.max, cv2.split(cv2.absdiff(old, new))), 0, _SOLID * top)
     reach = np.ones((2 * round(2 * softness) + 1,) * 2, np.uint8)
     soft = np.minimum(1.05 * gaussian(cv2.dilate(change, reach), softness), 1)
     if below.alpha is not None:  # for readers that do not clip a layer to the one below
@@ -97,4 +98,5 @@ def layer_between(name: str, below: Raster, above: Raster, softness: float) -> I
     colours[thin] = np.rint(start + step * top / alpha[thin][:, None]).clip(0, top)
     if below.alpha is not None:
         alpha[below.alpha[box.slices] == 0] = 0
+    colours = np.atleast_3d(cv2.copyTo(colours, (alpha > 0).view(np.uint8)))  # for a smaller file
     return ImageLayer(name, replace(above, colours=colours, alpha=alpha), box.top, box.left)

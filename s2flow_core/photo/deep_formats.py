@@ -22,21 +22,27 @@ _TIFF_DEFLATE, _TIFF_SUBTRACT_LEFT, _TIFF_STRAIGHT_ALPHA = 8, 2, 2
 _TIFF_EFFORT = 3
 
 
-def write_deep_png(file: IO[bytes], raster: Raster, options: dict[str, Any]) -> None:
-    """`options` are Pillow's, which writes their chunks round a stand-in of one pixel."""
+def write_png(file: IO[bytes], raster: Raster, options: dict[str, Any]) -> None:
+    """`options` are Pillow's, which writes their chunks round a stand-in of one pixel.
+
+    At 8 bits it takes half of Pillow's time, for a file that is a quarter larger.
+    """
     Image.new(raster.model, (1, 1)).save(stand_in := io.BytesIO(), "PNG", **options)
     template = stand_in.getvalue()
     height, width = raster.colours.shape[:2]
     kind = 2 * (raster.model == "RGB") + 4 * (raster.alpha is not None)
+    stored = raster.colours.dtype.newbyteorder(">")
     file.write(template[:8])
-    PngImagePlugin.putchunk(file, b"IHDR", struct.pack(">IIBBxxx", width, height, 16, kind))
+    PngImagePlugin.putchunk(
+        file, b"IHDR", struct.pack(">IIBBxxx", width, height, 8 * stored.itemsize, kind)
+    )
     if hdr := raster.hdr:
         for name, data in ((b"cICP", bytes([hdr.primaries, hdr.transfer, 0, 1])), *hdr.hints):
             PngImagePlugin.putchunk(file, name, data)
     file.write(template[_PNG_HEADER_END : template.rindex(b"IDAT") - 4])
     packer = zlib.compressobj(options["compress_level"], strategy=zlib.Z_RLE)
     for band in raster.bands():
-        rows = _less_left(raster.samples(band).astype(">u2", order="C").view(np.uint8))
+        rows = _less_left(raster.samples(band).astype(stored, order="C").view(np.uint8))
         rows = np.pad(rows.reshape(len(rows), -1), ((0, 0), (1, 0)))
         rows[:, 0] = _PNG_SUBTRACT_LEFT
         PngImagePlugin.putchunk(file, b"IDAT", packer.compress(rows.tobytes()))

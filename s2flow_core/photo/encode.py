@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, JpegImagePlugin, PngImagePlugin
 
 from .colour import image_of
-from .deep_formats import write_deep_png, write_tiff
+from .deep_formats import write_png, write_tiff
 from .metadata import Metadata
 from .raster import Raster, as_bytes
 from .xmp import write_xmp
@@ -32,6 +32,7 @@ _MODELS = {
     "PSD": ("L", "RGB", "CMYK"),
 }
 _FULL_CHROMA, _HALF_WIDTH_CHROMA, _QUARTER_CHROMA = 0, 1, 2
+_PNG_EFFORT = 3
 _USUAL_QUALITY, _FULL_CHROMA_FROM = 95, 90
 
 
@@ -72,7 +73,7 @@ def encode(
     raster: Raster,
     metadata: Metadata,
     quality: JpegQuality | int | None = None,
-    png_effort: int = 3,
+    quickly: bool = False,
 ) -> None:
     exif, xmp = metadata.exif(), write_xmp(metadata.xmp)
     if format == "TIFF":
@@ -82,10 +83,10 @@ def encode(
     options |= {"exif": exif.tobytes()} if exif else {}
     options |= {"dpi": metadata.dpi} if metadata.dpi else {}
     if format == "PNG":
-        options |= {"pnginfo": PngImagePlugin.PngInfo(), "compress_level": png_effort}
+        options |= {"pnginfo": PngImagePlugin.PngInfo(), "compress_level": _PNG_EFFORT}
         options["pnginfo"].add_itxt("XML:com.adobe.xmp", xmp.decode())
-        if raster.is_deep:
-            write_deep_png(file, raster, options)
+        if raster.is_deep or quickly:
+            write_png(file, raster, options)
             return
     elif format == "JPEG":
         options |= {"xmp": xmp} | _jpeg_options(quality or _USUAL_QUALITY)

@@ -44,7 +44,7 @@ def write_ora(
         archive.writestr("stack.xml", ElementTree.tostring(image, "utf-8", xml_declaration=True))
         for name, raster in pictures.items():
             own = metadata if name == "mergedimage.png" else Metadata()
-            encode(png := io.BytesIO(), "PNG", raster, own, png_effort=1)
+            encode(png := io.BytesIO(), "PNG", raster, own, quickly=True)
             archive.writestr(name, png.getbuffer())
 
 

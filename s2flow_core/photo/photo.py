@@ -57,7 +57,7 @@ class Photo:
     def encoded(self, metadata: Metadata) -> tuple[str, bytes]:
         """A suffix and a file that holds its pixels exactly."""
         suffix, file = ".png" if can_hold("PNG", self.raster) else ".tif", io.BytesIO()
-        encode(file, FORMATS[suffix], self.raster, metadata, png_effort=1)
+        encode(file, FORMATS[suffix], self.raster, metadata, quickly=True)
         return suffix, file.getvalue()
 
     def raster_for(self, path: Path) -> Raster:
