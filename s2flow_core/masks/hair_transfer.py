@@ -68,10 +68,9 @@ def _grown(grown: np.ndarray, start: np.ndarray, target: np.ndarray) -> np.ndarr
     """New hair hangs from the person's own. A fringe may also come from under their hat."""
     before, own, face = start == Label.HAIR, target == Label.HAIR, among(target, FACE)
     on_face = grown & among(start, FACE)
-    fringe = on_face & face
+    # It reaches this person's hairline and temples, however far out those are.
+    fringe = face & (pixels_to(on_face) < pixels_to(among(start, FACE) & ~on_face))
     fringe[CROP.top + EYE_LINE + 30 :] = False
-    # It reaches up to this person's hairline, however high that is.
-    fringe = np.maximum.accumulate(fringe[::-1])[::-1] & face & (on_face | ~among(start, FACE))
     fringe = connected_to(fringe, pixels_to(among(target, HEADWEAR)) < 2)
     # Any other piece needs hair near most of where it grew from.
     count, pieces = cv2.connectedComponents((grown & ~on_face).view(np.uint8))
