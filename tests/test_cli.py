@@ -18,7 +18,8 @@ from s2flow_core.masks.wide import placed
 from s2flow_core.photo.photo import read_photo
 
 
-def test_mask_repaint_edit(editor, photo_path, tmp_path):
+def test_mask_repaint_edit(editor, photo_path, tmp_path, monkeypatch):
+    monkeypatch.setattr("s2flow_core.models.stacks.CompactStack.fitting_steps", 1)
     mask_path, out = str(tmp_path / "mask.png"), str(tmp_path / "out.png")
     assert main(["mask", str(photo_path), "-o", mask_path]) == 0
     mask, photo = Image.open(mask_path), np.asarray(Image.open(photo_path))
@@ -102,8 +103,10 @@ def test_the_window_starts_without_torch():
     ],
 )
 def test_a_mistake_is_one_line_and_writes_nothing(
-    words, cause, photo_path, tmp_path, monkeypatch, capfd
+    words, cause, editor, photo_path, tmp_path, monkeypatch, capfd
 ):
+    if not {"--device", "--weights"} & set(words.split()):
+        monkeypatch.setattr(s2flow_core, "Editor", lambda *_: editor, raising=False)
     monkeypatch.chdir(tmp_path)
     Path("photo.png").write_bytes(photo_path.read_bytes())
     Path("notes.jpg").write_text("not a picture")

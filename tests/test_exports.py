@@ -23,7 +23,7 @@ from PIL.ExifTags import Base
 from psd_tools import PSDImage
 from psd_tools.constants import Resource
 
-from s2flow_core import Edit, EditError, FileError, Project
+from s2flow_core import Edit, EditError, FileError, Label, Project
 from s2flow_core.document.exports import export
 from s2flow_core.document.layering import ORIGINAL, layer_between
 from s2flow_core.document.portrait import ParsedFace
@@ -39,14 +39,16 @@ def paint(pixels, portrait, edit):
     x, pixels = round(portrait.face.centre.real), pixels.copy()
     if edit.style:
         pixels[70:110, x - 16 : x + 16] //= 2
-    if edit.colours:
+    if edit.colours or "age" in edit.style:
         pixels[20:50, x - 16 : x + 16] = 48, 80, 176
     return pixels
 
 
 def written(source, path, edits=(BOTH, BOTH), **options):
     photo, blank = read_photo(source), np.zeros((1536, 1536), np.uint8)
-    faces = [ParsedFace(photo, Face(x + 80j, 30), 1, 2, None, blank, blank) for x in (32, 96)]
+    labels = blank.copy()
+    labels[:300] = Label.HAIR  # down to the photo's row 55
+    faces = [ParsedFace(photo, Face(x + 80j, 30), 1, 2, None, labels, blank) for x in (32, 96)]
     project = Project.of(*zip(faces, edits, strict=True))
     whole = paint(paint(photo.pixels, *project.faces[0]), *project.faces[1])
     export(project, path, "photo", whole.copy, paint=paint, **options)
@@ -87,6 +89,14 @@ def test_layers_flatten_to_the_export_and_each_can_be_switched_off(tmp_path, suf
     assert len(np.unique(list(layers_in(path))[2][2].getchannel("A"))) > 4
     written(source, path, (BOTH, Edit()), longest_side=100)
     assert np.array_equal(flattened(path), flat(BOTH, Edit(), longest_side=100))
+
+
+def test_the_hair_that_age_greys_is_in_the_hair_layer(tmp_path):
+    source = save(SITTER, tmp_path / "in.png")
+    path = written(source, tmp_path / "out.ora", (Edit(style={"age": 1}), Edit()))
+    whole, face = flattened(path), flattened(path, ("Hair 1",))
+    assert np.array_equal(face[:60], SITTER[:60]) and np.array_equal(face[60:], whole[60:])
+    assert (whole[20:50, 16:48] == (48, 80, 176)).all() and distance(face, SITTER) > 1
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
