@@ -143,12 +143,15 @@ class Edit:
             strokes = in_crop(strokes)
         return replace(self, mask=None, overpaint=strokes if strokes.any() else None)
 
+    def with_parts(self, wide: np.ndarray) -> np.ndarray:
+        for name, part in self.worn.items():
+            wide = with_borrowed(wide, name, part)
+        return wide
+
     def _shaped(self, labels: np.ndarray) -> np.ndarray:
         if not (self.shapes or self.worn):
             return labels
-        wide = padded(labels).copy()
-        for name, part in self.worn.items():
-            wide = with_borrowed(wide, name, part)
+        wide = self.with_parts(padded(labels)).copy()
         wide[CROP.slices] = posed(in_crop(wide), self.shapes)
         return wide if len(labels) == WIDE_SIDE else in_crop(wide)
 

@@ -12,6 +12,10 @@ def to_float(pixels: np.ndarray) -> np.ndarray:
     return pixels.astype(np.float32) * np.float32(1 / 255)
 
 
+def from_hex(colour: str) -> np.ndarray:
+    return to_float(np.frombuffer(bytes.fromhex(colour[1:]), np.uint8))
+
+
 def to_lab(picture: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2Lab)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..box import Box
 from ..errors import EditError
+from ..imageops.filters import resized
 from ..imageops.morphology import box_around, connected_to
 from ..labels import EARS, FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, among
 from ..photo.face import Face
@@ -44,6 +45,24 @@ class BorrowedPart:
         box = box_around(among(mask, PARTS[part]), _MARGIN).squared(WIDE_SIDE)
         frame = frame_of(face, box)
         return cls(frame.crop(pixels, min(LARGEST, max(box.size[0], round(frame.side)))), box, mask)
+
+    def seen_through(self, frame: Face, side: int) -> np.ndarray:
+        """Its picture in a frame of the wide mask's coordinates."""
+        own = Face.filling(WIDE_SIDE).part(self.box, WIDE_SIDE)
+        return frame.within(own, len(self.picture)).crop(self.picture, side)
+
+    def placed(self, matrix: np.ndarray, box: Box, side: int) -> np.ndarray:
+        """Its picture in a square of another wide mask, which a 2×3 transform takes it to."""
+        whole = Face.filling(WIDE_SIDE)
+        picture = resized(
+            self.picture, min(len(self.picture), side * self.box.size[0] // box.size[0])
+        )
+        there, here = whole.part(self.box, WIDE_SIDE), whole.part(box, WIDE_SIDE)
+        steps = (cv2.invertAffineTransform(here.matrix(side)), matrix, there.matrix(len(picture)))
+        total = np.linalg.multi_dot([np.vstack([step, (0, 0, 1)]) for step in steps])[:2]
+        return cv2.warpAffine(
+            picture, total, (side, side), None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT
+        )
 
 
 def check_shown(mask: np.ndarray, part: str) -> None:

@@ -43,7 +43,7 @@ def _eyes(labels: np.ndarray) -> np.ndarray:
     for eye in (labels == x for x in EYES if (labels == x).any()):
         across, down = _X - _X[eye].mean(), _Y - _Y[eye].mean()
         near = np.exp(-(np.square(across / 34) ** 2) - np.square(down / 21) ** 1.5)
-        step += near * (0.09 * across + 0.22j * (down - 3))  # the upper lid does most of it
+        step += near * (0.12 * across + 0.2j * (down - 3))  # the upper lid does most of it
     return step
 
 

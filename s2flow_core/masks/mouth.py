@@ -11,7 +11,10 @@ from ..labels import LIPS, LIPS_AND_MOUTH, Label, among
 
 ACROSS = np.linspace(-1, 1, 33)
 # Of a broad smile, in mask pixels.
-_HALF_WIDTH, _LIFT, _GAP = 72, 17, 21
+_HALF_WIDTH, _LIFT, _GAP = 70, 15, 20
+_TEETH_SHOW = 9  # the gap from which they do
+_RESTING_LINE = 0.7 * np.cos(8 * ACROSS) * (1 - ACROSS**2)  # it dips under the middle of the lip
+_OPENING = (1 - np.minimum(1, (ACROSS / 0.96) ** 2)) ** 0.65  # the gap between parted lips
 _SUBPIXEL = 4  # bits
 
 
@@ -48,6 +51,42 @@ class Mouth(NamedTuple):
         """Between the lips, at each place across."""
         return (self.curves[2] - self.curves[1]).imag
 
+    @property
+    def smile(self) -> float:
+        """In mask pixels: its half width, its corners' lift, and its opening, added up."""
+        curves = self.curves
+        lift = curves[:, 12:21].imag.mean() - curves[:, [0, -1]].imag.mean()
+        return float(np.ptp(curves[0].real) / 2 + lift + self.gap.mean() / 2)
+
+    def across(self, x: np.ndarray) -> np.ndarray:
+        """From −1 at one corner to 1 at the other."""
+        left, right = self.edges[1][0].real, self.edges[1][-1].real
+        return (2 * x - left - right) / (right - left)
+
+    def heights_at(self, x: np.ndarray) -> list[np.ndarray]:
+        """Of each edge."""
+        fine = np.linspace(-1, 1, 8 * len(ACROSS))
+        curves = np.column_stack([np.interp(fine, ACROSS, y) for y in self.curves.imag])
+        curves = cv2.GaussianBlur(curves, (1, 0), 1, None, 3, cv2.BORDER_REPLICATE)
+        return [np.interp(self.across(x), fine, y).astype(np.float32) for y in curves.T]
+
+    def reshaped(self, before: "Mouth", after: "Mouth") -> "Mouth":
+        """Changed as `before` is to `after`, less the wobble and blunt ends of a brush."""
+        ours, change = self.curves, after.curves - before.curves
+        x = ours.real + _fitted(change[1].real, 1)
+        redrawn = smoothstep(np.abs(after.gap - before.gap).mean(), 0, 3)
+        gap = self.gap + redrawn * (_fitted(after.gap, 1, _OPENING).clip(0) - self.gap)
+        line = ours[1:3].imag.mean(axis=0) + _fitted(change[1:3].imag.mean(axis=0), 3)
+        line += 0.75 * redrawn * (_fitted(line, 3) - line)
+        closing, sizes = redrawn * smoothstep(self.gap.max() - gap.max(), 2, 12), []
+        for lip in (0, 2):  # each keeps its own contour, and only swells or thins
+            own, was, now = (
+                (m[lip + 1] - m[lip]).imag for m in (ours, before.curves, after.curves)
+            )
+            sizes.append(_tapered((own + _fitted(now - was, 2, _OPENING)).clip(0.8), closing))
+        upper, lower = line - gap / 2, line + gap / 2
+        return Mouth.through(x + 1j * np.array([upper - sizes[0], upper, lower, lower + sizes[1]]))
+
     def toward(self, other: "Mouth", share: float) -> "Mouth":
         return Mouth.through(self.curves + share * (other.curves - self.curves))
 
@@ -55,26 +94,32 @@ class Mouth(NamedTuple):
         """From −1 to 1. The corners move first, and the lips part only in the second half."""
         top, upper, lower, bottom = self.curves
         gap, half = self.gap, (upper[-1] - upper[0]).real / 2
-        line = upper + 0.3j * gap  # where the lips would meet
+        line = upper + 0.36j * gap  # where the lips would meet
         lift = line[12:21].imag.mean() - line[[0, -1]].imag.mean()
-        arch = 1 - ACROSS**2
+        arch, sizes = 1 - ACROSS**2, np.imag([upper - top, bottom - lower])
         if value > 0:
             wider = value * np.clip(0.6 * (_HALF_WIDTH - half), 3, 0.22 * half)
-            higher = value**0.85 * np.clip(0.8 * (_LIFT - lift), 4, 14)
-            parting = smoothstep(np.array(value), 0.5, 1.0) * max(_GAP - gap.max(), 2)
-            gap = gap + parting * arch**0.7
-            line = line - 1j * (1.5 * value - 0.1 * parting * arch)
+            higher = value**0.85 * np.clip(0.75 * (_LIFT - lift), 3, 12)
+            # Teeth that show already stay the photo's own, and can bear little stretching.
+            room = _GAP - gap.max() if gap.max() < _TEETH_SHOW else 0.2 * gap.max()
+            parting = smoothstep(np.array(value), 0.45, 1.05) * room
+            gap = gap + parting * _OPENING
+            taut = _fitted(line.imag, 2) - line.imag
+            line = line + 1j * taut * arch * 0.7 * value
+            line = line - 1j * 1.5 * value
         else:
-            wider = value * np.clip(0.6 * (half - 50) + 0.15 * gap.max(), 1, 0.2 * half)
-            higher = value * np.clip(0.9 * lift + 3, 4, 18)
-            gap = gap * (1 - smoothstep(np.array(-value), 0, 0.7))
+            closing = smoothstep(np.array(-value), 0, 0.75)
+            wider = value * np.clip(0.6 * (half - 50) + 0.1 * gap.max(), 1, 0.18 * half)
+            higher = value * np.clip(0.7 * lift + 3, 4, 14)
+            relaxed = closing * smoothstep(gap.max(), 2, 12)
+            sizes = np.array([_tapered(size, relaxed) for size in sizes])
+            line = line + 1j * relaxed * (_fitted(line.imag, 2) + _RESTING_LINE - line.imag)
+            gap = gap * (1 - closing)
         line = line + wider * ACROSS - 1j * higher * np.abs(ACROSS) ** 2.2
-        thinner = (half / (half + wider)) ** 1.1  # lips thin as they stretch
-        new_upper, new_lower = line - 0.3j * gap, line + 0.7j * gap
-        new_top = new_upper + thinner * (top - upper)
-        return Mouth.through(
-            np.array([new_top, new_upper, new_lower, new_lower + thinner**0.6 * (bottom - lower)])
-        )
+        thinner = half / (half + wider)  # lips thin as they stretch
+        upper, lower = line - 0.36j * gap, line + 0.64j * gap
+        top, bottom = upper - 1j * thinner**1.1 * sizes[0], lower + 1j * thinner**0.6 * sizes[1]
+        return Mouth.through(np.array([top, upper, lower, bottom]))
 
     def onto(self, mask: np.ndarray) -> np.ndarray:
         """The mask with this mouth in place of its own."""
@@ -85,3 +130,14 @@ class Mouth(NamedTuple):
             points = np.rint(np.column_stack([ring.real, ring.imag])).astype(np.int32)
             cv2.fillPoly(drawn, [points], [int(label)], shift=_SUBPIXEL)
         return np.where(result == Label.SKIN, drawn, result)
+
+
+def _fitted(values: np.ndarray, degree: int, envelope: np.ndarray | float = 1) -> np.ndarray:
+    """The nearest polynomial times an envelope."""
+    basis = (np.vander(ACROSS, degree + 1).T * envelope).T
+    return basis @ np.linalg.lstsq(basis, values)[0]
+
+
+def _tapered(size: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """A lip that was stretched round the teeth narrows again toward the corners."""
+    return size + share * (size[12:21].mean() * (1 - ACROSS**2) ** 0.85 + 0.6 - size)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import EditError
 from ..imageops.morphology import dilate
-from ..labels import BARE, BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
+from ..labels import BROWS, EARS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 
 
 class Part(NamedTuple):
@@ -18,11 +18,10 @@ class Part(NamedTuple):
     warp_reach: float = 0
     warp_stretch: float = 1  # the most that a warp may change its area by
     # Anything more is drawn: by a donor up to `margin` away, and by the person's own generator
-    # as far as `reach`, over the labels that it `pulls`.
+    # as far as `reach`.
     margin: float = 6
     reach: float = 24
     hangs: int = 0  # how far below its label it may show, as the lashes of a shut eye do
-    pulls: tuple[Label, ...] = ()
     whole: bool = True  # a stroke redraws all of the part, since old and new do not line up
     worn: bool = False  # it covers the face without moving it, and has no outline to hold
 
@@ -37,7 +36,7 @@ TABLE = (
     Part("jewellery", (Label.EARRING, Label.NECKLACE), WORN_REACH, 1.5, whole=False, worn=True),
     Part("hair", (Label.HAIR,), 8, 1.2, margin=12, reach=40, whole=False, worn=True),
     Part("eyes", EYES, warp_reach=10, warp_stretch=2.1, margin=14, reach=34, hangs=12),
-    Part("mouth", LIPS_AND_MOUTH, 10, 1.5, margin=8, reach=170, pulls=BARE),
+    Part("mouth", LIPS_AND_MOUTH, margin=8),
     Part("brows", BROWS, warp_reach=22, warp_stretch=2.2),
     Part("nose", (Label.NOSE,), warp_reach=24, warp_stretch=2.2),
     Part("ears", EARS, warp_reach=14, warp_stretch=1.6),

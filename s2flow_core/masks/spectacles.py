@@ -32,6 +32,7 @@ class Spectacles(NamedTuple):
     ears: tuple[complex, complex]  # where the arms go
     turn: float  # how far the nose is to the right of the eyes
     dark: bool
+    widths: tuple[float, float] = 7, 4.6  # of the rims, by the brow and by the cheek
 
     def front(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Signed distances to the outline, to the lenses, and past the rims' outer sides."""
@@ -48,11 +49,13 @@ class Spectacles(NamedTuple):
                 rim, across + (y[:, :1] - centre.imag) * (normal.imag / abs(normal)), out=rim
             )
         down = (y - self.top) / height
-        lens = rim + np.interp(down, (0.1, 0.6), (7, 4.6)).astype(np.float32)
-        arch = np.abs(y - self.top - 0.22 * height - 0.012 * np.minimum(out, 24) ** 2) - 3.8
+        lens = rim + np.interp(down, (0.1, 0.6), self.widths).astype(np.float32)
+        arch = np.abs(y - self.top - 0.22 * height - 0.012 * np.minimum(out, 24) ** 2)
+        arch -= 3.8 * (stout := self.stoutness)
         bridge = np.maximum(arch, out - self.gap - 14)
-        lug = np.hypot(_outside(out - reach + 6, 13), _outside(y - self.hinge, 3)) - 2.5
-        return _joined(_joined(rim, bridge, 7), lug, 11), lens, out - reach
+        lug = np.hypot(_outside(out - reach + 6, 13), _outside(y - self.hinge, 3 * stout))
+        lug -= 2.5 * stout
+        return _joined(_joined(rim, bridge, 7 * stout), lug, 11 * stout), lens, out - reach
 
     def arms(self, x: np.ndarray, y: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The signed distance to them, and how far they show: the far one goes behind the head."""
@@ -61,7 +64,7 @@ class Spectacles(NamedTuple):
             hinge = complex(self.bridge + side * (reach + 5), self.hinge)
             point, arm = x + 1j * y - hinge, ear - hinge + 1e-3
             along = (point / arm).real.clip(0, 1)
-            distances.append(np.abs(point - along * arm) - 5 + 1.6 * along)
+            distances.append(np.abs(point - along * arm) - (5 - 1.6 * along) * self.stoutness)
             if side * arm.real < 0:
                 shown *= 1 - gaussian(head, 0.7) * (side * (x - self.bridge) > 0)
         return np.minimum(*distances), shown
@@ -73,28 +76,48 @@ class Spectacles(NamedTuple):
         return Box(top, int(min(ends)), bottom, int(max(ends)))
 
     @property
+    def stoutness(self) -> float:
+        """Of the bridge, lugs and arms, which go with the rims."""
+        return float(np.clip(sum(self.widths) / 11.6, 0.36, 1.25))
+
+    @property
     def hinge(self) -> float:
         """The y at which the arms join."""
         return self.top + 0.2 * (self.bottom - self.top)
 
 
-def spectacles_in(start: np.ndarray, painted: np.ndarray) -> Spectacles | None:
-    """None if no glasses were painted, or if the painting is not of two lenses."""
+def spectacles_in(
+    start: np.ndarray, painted: np.ndarray, borrowed: bool = False
+) -> Spectacles | None:
+    """None if no glasses were painted, or if the painting is not of two lenses.
+
+    A painted outline is brought toward a usual one; a borrowed one is real, and stays.
+    """
     worn = painted == Label.GLASSES
-    if (worn & (start != Label.GLASSES)).sum() < _LEAST or not among(start, FACE).any():
+    if (worn & (borrowed | (start != Label.GLASSES))).sum() < _LEAST or not among(
+        start, FACE
+    ).any():
         return None
     eyes, turn = among(start, EYES), float(np.clip(midline_of(start) - MASK_SIDE / 2, -60, 60))
     filled = close(worn | among(painted, EYES), 3)
     neck = 226 + int(np.convolve(filled.sum(axis=0), np.ones(9), "same")[226:287].argmin())
     lenses, columns = [], np.arange(MASK_SIDE)
+    rounding = 24 if borrowed else _ARM  # a real pair's label also has its lugs and nose pads
     for side in (columns < neck, columns > neck):
-        core = connected_to(erode(filled & side, _ARM), _EYE_LINE)
-        y, x = np.nonzero(cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 5) < _ARM + 2)
+        core = connected_to(erode(filled & side, rounding), _EYE_LINE)
+        y, x = np.nonzero(
+            cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 5)
+            < rounding + 2 - 3 * borrowed
+        )
         if not _LENS_SIZES[0] < len(x) < _LENS_SIZES[1]:
             return None
         lenses.append(x + 1j * y)
     left, right = lenses
-    outlines = [_support(-left.conj()), _support(right), *[_support(_usual_lens())] * 2]
+    outlines = [
+        _support(-left.conj()),
+        _support(right),
+        *[_support(_usual_lens())] * (0 if borrowed else 2),
+    ]
     spectrum = np.fft.rfft(np.mean(outlines, axis=0))
     support = np.fft.irfft(spectrum * np.exp(-np.square(np.arange(len(spectrum)) / _HARMONICS)))
     # They stand out from the face, so they turn further than the eyes that were painted round.
@@ -130,7 +153,7 @@ def _ear(mask: np.ndarray, side: int) -> complex:
     y, x = np.nonzero(among(mask, EARS) & (outward > 0))
     if len(x) > 300:
         top = y < y.min() + 14
-        return complex(side * np.quantile(side * x[top], 0.15), np.clip(y.min(), 205, 244))
+        return complex(side * np.quantile(side * x[top], 0.15), np.clip(y.min(), 216, 244))
     width = ((mask[200:300] == Label.SKIN) * outward).max()
     return complex(MASK_SIDE / 2 + side * (width + 14), 230)
 

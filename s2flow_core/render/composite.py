@@ -15,17 +15,15 @@ from ..imageops.warps import optical_flow, warped
 from ..labels import BARE, MASK_SIDE, Label, among
 from .layer import Layer
 from .lighting import Lighting
-from .lips import mouth_shadow
 from .matching import matches
 from .new_hair import over_own_skin, scalp
-from .regions import Regions
+from .regions import NOWHERE, Regions
 from .roi import ROI
 from .texture import Finish, Texture
 from .wrinkles import with_lines
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
-_IN_THE_MOUTH = np.array([0.36, 0.22, 0.2], np.float32)  # the light that gets in past the lips
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -59,11 +57,6 @@ def composite(
     lit = (small + FLARE) * new_gain - FLARE
     for match in matches(lighting, real, lit, regions.fresh):
         new = mix(new, match.applied(new), roi.cut(match.weight))
-    if (
-        lighting.keeps_light
-        and (teeth := (lighting.drawn == Label.MOUTH) & (regions.fresh > 0.5)).any()
-    ):
-        new = mix(new, new * _IN_THE_MOUTH, roi.cut(mouth_shadow(teeth) * regions.fresh))
     new = over_own_skin(lighting, roi, regions.fresh, source, drawn, new)
     if backdrop := lighting.backdrop(real):
         new = mix(new, *map(roi.cut, backdrop))
@@ -87,15 +80,17 @@ def composite(
 
 
 def _motion(before: np.ndarray, after: np.ndarray, regions: Regions) -> np.ndarray:
-    if not regions.moving.any() or regions.guided.all():
-        return scaled(regions.guide, regions.moving)
+    if not regions.moving.any() or regions.guide is not None:
+        return scaled(
+            np.dstack([NOWHERE] * 2) if regions.guide is None else regions.guide, regions.moving
+        )
     # Outside the edit the flow follows hair and clothes that the photo will not.
-    weight = np.maximum(regions.alpha, regions.guided) + np.float32(1e-3)
+    weight = regions.alpha + np.float32(1e-3)
     flow = scaled(blur(scaled(optical_flow(before, after), weight), 6), 1 / blur(weight, 6))
     # A pixel that moved further than the still ones are from it would fold the picture.
     room = 0.6 / MASK_SIDE * distance_to(regions.moving < 0.05) + 1e-6
     flow = scaled(flow, 1 / np.maximum(1, cv2.magnitude(*cv2.split(flow)) / room))
-    return scaled(mix(flow, regions.guide, regions.guided), regions.moving)
+    return scaled(flow, regions.moving)
 
 
 def _finish(

@@ -11,13 +11,14 @@ from ..imageops.filters import field_labels, gaussian, resized, smoothstep
 from ..imageops.morphology import dilate
 from ..labels import FACE, MASK_SIDE, Label, among
 from ..masks.spectacles import Spectacles
+from .frames import Material
 from .layer import Layer
 from .plan import Mask
 from .roi import ROI
 from .subject import Subject, stage
 
 _ACETATE = np.array([0.42, 0.17, 0.06], np.float32)  # what its clearest patches let through
-_TINT = np.array([0.2, 0.17, 0.15], np.float32)  # of dark lenses
+_TINT = (0.2, 0.17, 0.15)  # of dark lenses
 _COATING = np.array([0.85, 1.05, 1.15], np.float32)
 _MARGIN = 26  # in mask pixels: room for the lugs and the shadow
 _FINEST = 4  # pixels to one of the mask's
@@ -65,8 +66,12 @@ class Canvas:
 
 
 @stage(2)
-def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final: bool) -> Layer:
+def glasses(
+    subject: Subject, pair: Spectacles, mask: Mask, material: Material, share: float, final: bool
+) -> Layer:
     face, texture = subject.parsed.face, subject.texture if final else None
+    dark = pair.dark or material.tint is not None
+    pair = pair._replace(widths=(material.brow.width, material.cheek.width), dark=dark)
     box = pair.box.padded(_MARGIN, MASK_SIDE).rescaled(MASK_SIDE, MASK_SIDE // 2)
     zoom = min(_FINEST, max(2, round(face.side / MASK_SIDE + 0.3))) if final else 1
     roi = ROI(box.squared(MASK_SIDE // 2), zoom * MASK_SIDE)
@@ -74,7 +79,7 @@ def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final:
     canvas = Canvas(box, zoom, texture.softness if texture else 0)
     grain = texture.grain(canvas.added.shape[:2]) if texture else np.zeros(1, np.float32)
     light = Light.on(subject.parsed.crop, subject.mask)
-    lens = _shade(canvas, pair, light, subject.mask[box.slices], grain)
+    lens = _shade(canvas, pair, material, light, subject.mask[box.slices], grain)
     hair = among(mask.labels, (Label.HAIR, Label.HAT))[box.slices]
     shown = share * (1 - smoothstep(gaussian(hair, 7), 0.7, 0.98))  # they go in under it
 
@@ -94,7 +99,12 @@ def glasses(subject: Subject, pair: Spectacles, mask: Mask, share: float, final:
 
 
 def _shade(
-    canvas: Canvas, pair: Spectacles, light: Light, labels: np.ndarray, grain: np.ndarray
+    canvas: Canvas,
+    pair: Spectacles,
+    material: Material,
+    light: Light,
+    labels: np.ndarray,
+    grain: np.ndarray,
 ) -> np.ndarray:
     """From the back to the front. Gives the signed distance to the lenses."""
     x, y, fine = canvas.x, canvas.y, canvas.fine
@@ -107,15 +117,25 @@ def _shade(
     noise = np.random.RandomState(1).standard_normal((2, *frame.shape))
     cloud, ripple = fine(gaussian(noise[0], 3.2) * 11), fine(gaussian(noise[1], 6) * 21)
 
+    high, low = np.array([material.brow[1:], material.cheek[1:]], np.float32)[:, :, None, None]
+    dark, bright = high + as_rgb(smoothstep(down, 0.25, 0.45)) * (low - high)
+
     def acetate(distance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        bevel, smooth = smoothstep(fine(distance), -3.6, 0.8), gaussian(distance, 0.8)
+        bevel, smooth = (
+            smoothstep(fine(distance), -3.6 * min(1, pair.stoutness), 0.8),
+            gaussian(distance, 0.8),
+        )
         nx, ny = (bevel * fine(cv2.Sobel(smooth, -1, *axis) / 8) for axis in ((1, 0), (0, 1)))
         nx, ny = nx + 0.6 * wrap + 0.03 * ripple, ny + 0.22 * (down - 0.35) + 0.03 * ripple
         glint = _spot((nx - 0.3 * light.side) / 0.26, (ny + 0.42) / 0.2)
         sheen = _spot((nx - 0.2 * light.side) / 0.4, (ny + 0.3) / 0.3)
         shine = 0.42 * smoothstep(glint, 0.3, 1) + 0.11 * sheen + 0.3 * grain
-        colour = light.black + as_rgb(shine) * (light.white - light.black)
-        clear = 0.04 + 0.9 * smoothstep(cloud + 0.7 * down, 0, 2.4) + 0.15 * bevel
+        lit = smoothstep(0.2 * cloud - 1.6 * ny + 0.8 * nx * light.side, -0.7, 1.1)
+        body = np.maximum(light.black, (dark + as_rgb(lit) * (bright - dark)) * light.white)
+        colour = body + as_rgb(shine) * (light.white - body)
+        clear = 0.04 + material.clear * (
+            0.9 * smoothstep(cloud + 0.7 * down, 0, 2.4) + 0.15 * bevel
+        )
         return as_rgb(clear) * _ACETATE, colour + as_rgb(0.2 * bevel * bevel * bevel) * light.skin
 
     solid = np.maximum(frame < 0, (arm < 0) * shown) + (lens < 0) * (0.6 if pair.dark else 0.04)
@@ -131,16 +151,20 @@ def _shade(
     edge = _spot((fine(lens) + 1.4) / 0.7, 0) * smoothstep(down + 0.15 * ripple, 0.2, 0.9)
     glare = (0.07 + 0.09 * pair.dark) * window * (1 - 0.9 * up) + 0.15 * grain * pair.dark
     glare += 0.05 * _spot(across / 1.3, up / 1.4) + 0.2 * edge
-    graded = as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * _TINT
+    graded = as_rgb(0.6 + 1.3 * down.clip(0, 1) ** 2) * np.array(material.tint or _TINT, np.float32)
     passed = graded if pair.dark else as_rgb(0.96 - 0.1 * edge)
     reflected = as_rgb(glare) * (light.white * _COATING) + 0.8 * (1 - passed) * light.black
     canvas.lay(canvas.cover(lens), passed, reflected)
 
     wall = np.minimum(frame, _shifted(frame, -0.09 * pair.turn, -0.7))
-    canvas.lay(canvas.cover(wall), 0.5 * _ACETATE, light.black + 0.12 * light.skin)
+    canvas.lay(
+        canvas.cover(wall),
+        0.5 * _ACETATE,
+        np.maximum(light.black, 0.6 * dark * light.white) + 0.12 * light.skin,
+    )
     canvas.lay(canvas.cover(frame), *acetate(frame))
     rivets = np.hypot(np.abs(beyond - 1.5) - 2.1, y - pair.hinge) - 0.85
-    canvas.lay(0.6 * canvas.cover(rivets), 0 * _ACETATE, 0.8 * light.white)
+    canvas.lay(0.6 * (pair.stoutness > 0.7) * canvas.cover(rivets), 0 * _ACETATE, 0.8 * light.white)
     return lens
 
 

@@ -58,19 +58,12 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     if not (hair := labels == Label.HAIR).any():
         return None
     roi = WideROI.around(face, hair, 3 * FLYAWAYS, 1 if state.final else 0.5)
-    pixels = _pixels_in(subject, roi).copy()
-    for layer in state.rendering.layers:
-        layer.onto(pixels, roi.frame)
+    pixels = state.rendering.pixels_in(subject, roi.frame, roi.side)
     # The photo's edge is none of the hair's.
     labels, inside = roi.labels(labels), roi.frame.inside(subject.parsed.photo.size, roi.side)
     return find_hair(
         roi, pixels, labels if inside.all() or not inside.any() else nearest_of(labels, inside)
     )
-
-
-@stage(3)
-def _pixels_in(subject: Subject, roi: WideROI) -> np.ndarray:
-    return roi.frame.crop(subject.parsed.photo.pixels, roi.side)
 
 
 def _change_of(

@@ -29,7 +29,7 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
         return None
     eyes = np.any(drawn, axis=0)
     near = dilate(eyes, 8) & (subject.mask != Label.GLASSES) | eyes
-    colour, weight = tones_of(photo[near], 20)[0], _weight(luminance(photo), near, eyes)
+    colour, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eyes)
     liner, shade = np.zeros((2, MASK_SIDE, MASK_SIDE), np.float32)
     paths, widths = [], []
     for eye in drawn:
@@ -45,17 +45,10 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
         # The lid shades the eyeball, which also turns away at its corners.
         depth = 0.5 * np.exp(above.clip(None, 0) / 4) + 0.1 * np.abs(2 * outward - 1) ** 2
         shade[:, columns] += depth * eye[:, columns]
-        for lid, (count, sign, size) in ((top, _UPPER), (bottom + 1, _LOWER)):
-            place, length, turn = np.random.RandomState(left).rand(3, count, 1)
-            at = ((0.15 + 0.85 * place**0.8) if way > 0 else 0.85 * (1 - place**0.8)) * (
-                len(lid) - 1
-            )
-            root = left + at + 1j * np.interp(at, np.arange(len(lid)), lid)
-            reach = size * (2.5 + 1.5 * weight) * (0.5 + 0.6 * length) * (0.55 + 0.6 * place)
-            lean = way * (1.7 * place - 0.35 + 0.4 * (turn - 0.5)) * (1.4 - 0.9 * _ALONG)
-            heading = np.sin(lean) + 1j * sign * np.cos(lean)
-            paths.append(root + np.cumsum(heading, axis=1) * reach / len(_ALONG))
-            widths.append(np.tile(size * (0.2 + 0.06 * weight) * (1 - _ALONG) ** 0.7, (count, 1)))
+        for lid, kind in ((top, _UPPER), (bottom + 1, _LOWER)):
+            path, width = along_a_lid(left, lid, kind, weight)
+            paths.append(path)
+            widths.append(width)
     shown = share * ~among(painted, (Label.HAIR, Label.HAT))
     liner, shade = (blur(shown * x, 0.7) for x in (liner, shade))
     width = share * np.vstack(widths)[..., None] / MASK_SIDE
@@ -66,7 +59,22 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
     return Layer(subject.parsed.face, distance_to(near) < 10, fade, offset, None, finish)
 
 
-def _weight(light: np.ndarray, near: np.ndarray, eyes: np.ndarray) -> float:
+def along_a_lid(
+    left: int, lid: np.ndarray, kind: tuple[int, int, float], weight: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Paths and widths in mask pixels, for a lid of these heights from the column `left` on."""
+    (count, sign, size), way = kind, np.sign(2 * left + len(lid) - MASK_SIDE)
+    place, length, turn = np.random.RandomState(left).rand(3, count, 1)
+    at = ((0.15 + 0.85 * place**0.8) if way > 0 else 0.85 * (1 - place**0.8)) * (len(lid) - 1)
+    root = left + at + 1j * np.interp(at, np.arange(len(lid)), lid)
+    reach = size * (2.5 + 1.5 * weight) * (0.5 + 0.6 * length) * (0.55 + 0.6 * place)
+    lean = way * (1.7 * place - 0.35 + 0.4 * (turn - 0.5)) * (1.4 - 0.9 * _ALONG)
+    heading = np.sin(lean) + 1j * sign * np.cos(lean)
+    paths = root + np.cumsum(heading, axis=1) * reach / len(_ALONG)
+    return paths, np.tile(size * (0.2 + 0.06 * weight) * (1 - _ALONG) ** 0.7, (count, 1))
+
+
+def weight_of_lashes(light: np.ndarray, near: np.ndarray, eyes: np.ndarray) -> float:
     """How thick the old line of lashes was, in mask pixels. An iris is too narrow to count."""
     darkest, skin = np.quantile(light[near], (0.02, 0.65))
     dark = (near & (light < darkest + 0.3 * (skin - darkest))).sum(axis=0)

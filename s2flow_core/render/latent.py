@@ -9,7 +9,6 @@ from torch import Tensor
 
 from ..document.edit import Look
 from ..inversion.optimise import optimise_latent
-from ..masks.measures import smile_of
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
 from ..nets.flow import EDITING_SOLVER_STEPS
@@ -24,7 +23,6 @@ from .subject import Result, Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
 _FIRST_LINES = 22  # years
-_STIFFNESS = 1.7  # a tuned generator needs so much longer a step for the same smile
 
 
 def on_rows(step: Tensor, first: int, end: int) -> Tensor:
@@ -71,16 +69,6 @@ def flowed(subject: Subject, stroke: Stroke) -> Tensor:
     models, painted = subject.models, stroke.painted.labels
     step = models.flow.decode(subject.style, models.embed(painted), EDITING_SOLVER_STEPS)
     return subject.latent + on_rows(step - subject.decoded, 0, SHAPE_ROWS)
-
-
-def pulled(subject: Subject, stroke: Stroke) -> Tensor:
-    """The flow learned to hold the rest of a face still, but a smile moves all of it."""
-    if not stroke.part.pulls:
-        return flowed(subject, stroke)
-    amount = smile_of(stroke.painted.labels) - smile_of(subject.mask)
-    return subject.latent + _STIFFNESS * amount * on_rows(
-        subject.models.directions.smile, 2, SHAPE_ROWS
-    )
 
 
 @stage(_KEPT)

@@ -21,7 +21,7 @@ _CHANNELS = (
 _WHOLE = Box.square(FIELD_SIDE)
 
 
-def warp_to(face: Face, shown: np.ndarray, wanted: np.ndarray, share: float) -> Layer | None:
+def warp_to(face: Face, shown: np.ndarray, wanted: np.ndarray, share: np.ndarray) -> Layer | None:
     """Moves a picture whose labels are `shown` a share of the way to `wanted`."""
     if not (wrong := resized((shown != wanted).astype(np.float32), FIELD_SIDE) > 0).any():
         return None

@@ -4,24 +4,28 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..labels import EYES
+from ..masks.liquify import motion_of
 from ..models.outside import Progress
 from .age import aged
-from .brows import brow_hairs
-from .cheeks import cheeks
 from .gaze import glance
 from .glasses import glasses
+from .grafts import grafted
 from .hair_colour import recoloured
 from .haircut import haircut, relabelled
-from .lashes import lashes
 from .latent import borrowed, refined
+from .layer import Layer
+from .lids import with_lids
+from .mouth import with_mouth
 from .plan import Plan
 from .removal import shaved, without_glasses
-from .reshape import as_another, outlined, reshaped
+from .reshape import as_another, reshaped, to_the_outlines
 from .restyle import restyled
-from .state import Rendering, unedited
+from .smoothing import smoothed
+from .state import Rendering, State, unedited
 from .subject import Subject
 from .synthesis import Splice, splice_of
+from .tints import tinted
+from .wig import with_wig
 
 
 def render(
@@ -33,17 +37,11 @@ def render(
 ) -> Rendering:
     """`on_draft` gets a preview once the strokes are refined."""
     progress("Rendering", 0)
-    state, strength = unedited(subject, final), plan.strength
+    state = _cleared(subject, plan, unedited(subject, final), progress)
     splices: tuple[Splice, ...] = ()
-    if plan.shave:
-        state = shaved(subject, state, plan.shave * strength, progress)
-    if plan.uncovered:
-        state = without_glasses(subject, state, plan.uncovered, strength, progress)
-    if plan.cut:
-        state = haircut(subject, state, plan.cut, strength)
     if plan.look:
         latent = borrowed(subject, plan.look, plan.painted, final, progress=progress)
-        state = as_another(subject, state, latent, strength)
+        state = as_another(subject, state, latent, plan.strength_of("look"))
     elif plan.strokes:
         # A preview waits for no refining, but takes what there is.
         donors = [
@@ -55,37 +53,71 @@ def render(
         splices = tuple(splice_of(subject, *x) for x in zip(plan.strokes, donors, strict=True))
         for splice in splices:
             progress("Rendering", 1)
-            state = reshaped(subject, state, splice, strength)
+            state = reshaped(subject, state, splice, plan.strength_of(splice.stroke.part.name))
+    rendering = _restyled(subject, plan, state, progress)
+    if not plan.look:
+        shares = tuple(plan.shares.items())
+        masks = plan.drawn, plan.painted
+        rendering = to_the_outlines(
+            subject, rendering, splices, *masks, shares, plan.strength, final
+        )
+    return _retouched(subject, plan, rendering, final, progress)
+
+
+def _cleared(subject: Subject, plan: Plan, state: State, progress: Progress) -> State:
+    """Without the beard, glasses and hair that are to go."""
+    if plan.shave:
+        state = shaved(subject, state, plan.shave * plan.strength, progress)
+    if plan.uncovered:
+        strength = plan.strength_of("glasses")
+        state = without_glasses(subject, state, plan.uncovered, strength, progress)
+    return haircut(subject, state, plan.cut, plan.strength_of("hair")) if plan.cut else state
+
+
+def _restyled(subject: Subject, plan: Plan, state: State, progress: Progress) -> Rendering:
     if plan.cut:
         state = relabelled(subject, state, plan.cut)
     for restyle in plan.restyles:
         progress("Rendering", 1)
-        value = restyle.value * strength
+        value = restyle.value * plan.strength
         if restyle.slider.years:
             state = aged(subject, state, value, progress)
         else:
             state = restyled(subject, state, restyle._replace(value=value))
-    rendering = state.rendering
+    if plan.wig:
+        state = with_wig(subject, state, plan.parts["hair"][0], plan.wig, plan.strength_of("hair"))
     years = sum(each.value * each.slider.years for each in plan.restyles)
-    if plan.colours or years:
+    if not (plan.colours or years):
+        return state.rendering
+    progress("Rendering", 1)
+    return recoloured(subject, state, plan.wig or plan.cut, plan.colours, years, plan.strength)
+
+
+def _retouched(
+    subject: Subject, plan: Plan, rendering: Rendering, final: bool, progress: Progress
+) -> Rendering:
+    """The stages that need only the picture so far. Those that move it come last."""
+    mask, strength, face = plan.finished, plan.strength, subject.parsed.face
+    for name, (part, share) in plan.parts.items():
+        if name not in ("hair", "glasses"):
+            rendering = grafted(subject, rendering, name, part, share * strength, final)
+    if plan.smooth:
+        rendering = smoothed(subject, rendering, mask, plan.smooth * strength)
+    for tint in plan.tints.values():
         progress("Rendering", 1)
-        rendering = recoloured(subject, state, plan.cut, plan.colours, years, strength)
-    if not plan.look:
-        warp = outlined(subject, splices, plan.drawn, plan.painted, strength)
-        rendering = rendering.under(subject, warp)
-        for stroke in plan.strokes:
-            if stroke.part.labels == EYES:
-                lids = lashes(subject, plan.painted.labels, strength, final)
-                rendering = rendering.under(subject, lids)
-        if final:
-            hairs = brow_hairs(subject, rendering.crop, plan.painted.labels, strength)
-            rendering = rendering.under(subject, hairs)
-        warp = cheeks(subject.parsed.face, subject.mask, plan.painted.labels, strength)
-        rendering = rendering.under(subject, warp)
+        rendering = tinted(subject, rendering, mask, tint, final)
+    if plan.mouth:
+        tint = plan.tints.get("teeth")
+        rendering = with_mouth(subject, rendering, mask, plan.mouth, tint, strength, final)
     if plan.glance:
-        warp = glance(subject.parsed.face, subject.mask, strength * plan.glance)
-        rendering = rendering.under(subject, warp)
+        rendering = rendering.under(subject, glance(face, mask.labels, strength * plan.glance))
+    if (closed := -plan.shapes.get("eyes", 0)) > 0:
+        rendering = with_lids(subject, rendering, mask, closed * strength, final)
+    if (motion := motion_of(mask.labels, plan.shapes)) is not None:
+        rendering = rendering.under(
+            subject, Layer(face, motion.any(axis=2), motion=strength * motion)
+        )
     if plan.glasses:
-        worn = glasses(subject, *plan.glasses, strength, final)
+        worn = glasses(subject, *plan.glasses, plan.strength_of("glasses"), final)
         rendering = rendering.under(subject, worn)
     return rendering

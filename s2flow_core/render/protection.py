@@ -1,5 +1,7 @@
 """Putting the original pixels back where they are locked, or are not this person."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -44,7 +46,8 @@ def protected(
 
 def _not_theirs(parsed: ParsedFace, edit: Edit) -> np.ndarray:
     """A correction can claim a pixel, and paint can cover a hand or a hat, but not a neighbour."""
-    start, painted = edit.start_from(parsed.wide_mask), edit.painted_over(parsed.wide_mask)
+    start = edit.start_from(parsed.wide_mask)
+    painted = replace(edit, style={}).painted_over(parsed.wide_mask)  # no slider uncovers a hand
     foreign = (parsed.foreign > 0) & (start == Label.BACKGROUND)
     kept = foreign & ((start == painted) | (parsed.foreign == Region.NEIGHBOUR))
     # Hair strays under a hat's edge, so that is left free.

@@ -26,8 +26,7 @@ class Regions(NamedTuple):
     whiskers: np.ndarray = NOWHERE  # where a beard may be
     lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
     toned: np.ndarray = NOWHERE  # where it keeps all its detail, and takes only broad colour
-    guided: np.ndarray = NOWHERE  # where the motion is known, and need not be found
-    guide: np.ndarray = np.dstack([NOWHERE] * 2)  # that motion
+    guide: np.ndarray | None = None  # the motion, if it is known and need not be found
 
 
 def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regions:
@@ -45,12 +44,6 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     fresh = feather(redrawn, part.margin, part.margin + 12)
     alpha = feather(redrawn, part.margin + 6, part.reach)
     moving = NOWHERE if part.worn else alpha
-    if part.pulls:
-        moving = feather(redrawn, part.reach / 2, part.reach)
-        alpha = moving * _inside(among(start, part.pulls) | old | new)
-        moving = moving * feather(among(start, FACE), 8, 40)
-        rigid = feather(start == Label.GLASSES, 6, 40)
-        alpha, moving = alpha * (1 - rigid), moving * (1 - rigid)
     # Stray strands reach well past the label.
     gone = erode((start == Label.HAIR) & among(painted, SURROUNDINGS), 2)
     strays = feather(gone, 22, 44) * blur(among(painted, SURROUNDINGS), 2)
@@ -70,10 +63,6 @@ def stroke_regions(stroke: Stroke, start: np.ndarray, donor: np.ndarray) -> Regi
     alpha = np.maximum(alpha, fresh) * shown * (1 - halo)
     spliced = np.maximum(fresh, feather(redrawn, 12, 24) * part.worn)
     hidden = 1 - feather(eyes, 3, 10)
-    if part.pulls:  # the cheeks fold as the donor's do, and the nose only moves
-        nose = feather(start == Label.NOSE, 2, 12)
-        spliced = np.maximum(spliced, 0.45 * feather(redrawn, 24, 60) * (1 - nose))
-        alpha = alpha * (1 - nose * (1 - fresh))
     return Regions(alpha * hidden, fresh * hidden, spliced * hidden, moving * shown * hidden)
 
 

@@ -7,15 +7,16 @@ from torch import Tensor
 
 from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.morphology import dilate, feather
-from ..labels import EYES, FEATURES, HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, among
-from ..models.synthesis import mask_of
+from ..labels import EYES, FEATURES, HEADWEAR, MASK_SIDE, SURROUNDINGS, among
+from ..masks.parts import split_by_part
+from .brows import brow_hairs
+from .lashes import lashes
 from .layer import Layer
 from .lighting import Lighting
-from .lips import with_own_lips
 from .outlines import warp_to
 from .plan import Mask
 from .regions import NOWHERE, Regions
-from .state import State, composited
+from .state import Rendering, State, composited
 from .subject import Subject, stage
 from .synthesis import Splice, spliced
 
@@ -29,14 +30,9 @@ def reshaped(
     regions, painted = splice.regions, splice.stroke.painted.labels
     features = spliced(subject, state.scene, state.synthesis.features, splice)
     after = replace(state.synthesis, features=features)
-    if splice.stroke.part.pulls:
-        near = feather(among(painted, LIPS_AND_MOUTH), 0, 14) > 0  # a red scarf can pass for a lip
-        drawn = near * mask_of(after.sketch.logits, MASK_SIDE)
-        regions = with_own_lips(regions, subject.mask, drawn)
     wanted = np.where(field_labels(painted != subject.mask), field_labels(painted), state.labels)
     steady = 1 - smoothstep(regions.fresh, 0, 0.2)  # the shadow of a new thing is meant
     lighting = Lighting(state.labels, wanted, after.labels, steady)
-    lighting = lighting._replace(form=30) if splice.stroke.part.pulls else lighting
     if set(splice.stroke.part.labels) & set(HEADWEAR):  # the haircut has seen to the surroundings
         head = feather(field_labels(~among(painted, SURROUNDINGS)), 6, 18)
         regions = regions._replace(alpha=regions.alpha * head)
@@ -63,13 +59,44 @@ def as_another(subject: Subject, state: State, latent: Tensor, strength: float) 
 
 
 @stage(2)
-def outlined(
-    subject: Subject, splices: tuple[Splice, ...], drawn: Mask, painted: Mask, strength: float
-) -> Layer | None:
+def to_the_outlines(
+    subject: Subject,
+    rendering: Rendering,
+    splices: tuple[Splice, ...],
+    drawn: Mask,
+    painted: Mask,
+    shares: tuple[tuple[str, float], ...],
+    strength: float,
+    final: bool,
+) -> Rendering:
     """Warps the strokes that were not drawn, and what the generator left of those that were."""
+    share, wanted = dict(shares), painted.labels
+    rendering = rendering.under(subject, _warp(subject, splices, drawn, painted, shares, strength))
+    if any(splice.stroke.part.labels == EYES for splice in splices):
+        lids = lashes(subject, wanted, strength * share.get("eyes", 1), final)
+        rendering = rendering.under(subject, lids)
+    if final:
+        hairs = brow_hairs(subject, rendering.crop, wanted, strength * share.get("brows", 1))
+        rendering = rendering.under(subject, hairs)
+    return rendering
+
+
+@stage(2)
+def _warp(
+    subject: Subject,
+    splices: tuple[Splice, ...],
+    drawn: Mask,
+    painted: Mask,
+    shares: tuple[tuple[str, float], ...],
+    strength: float,
+) -> Layer | None:
     shown, wanted = drawn.labels, painted.labels
     for splice in splices:
         fresh = resized(splice.regions.fresh * splice.regions.moving, MASK_SIDE) > 0.5
         fresh &= among(splice.labels, FEATURES) | among(shown, FEATURES)
         shown = np.where(fresh & dilate(subject.mask != drawn.labels, 8), splice.labels, shown)
-    return warp_to(subject.parsed.face, shown, wanted, strength)
+    field, regions = NOWHERE + strength, split_by_part(subject.mask, wanted)
+    for name, share in shares:
+        if name in regions:
+            field *= 1 - (1 - share) * resized(feather(regions[name], 16, 40), len(field))
+    return warp_to(subject.parsed.face, shown, wanted, field)

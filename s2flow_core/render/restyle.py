@@ -99,7 +99,7 @@ def _overlaid(
         warped(new.picture(state.final), onto_new),
     )
     regions = Regions(alpha, moving=zone.moving, lined=zone.fresh, toned=zone.toned)
-    regions = regions._replace(guided=NOWHERE + 1, guide=sag)
+    regions = regions._replace(guide=sag)
     if zone.moving.any():  # brows grey as a beard does
         regions = regions._replace(lined=np.maximum(zone.fresh, brows))
         lighting = lighting._replace(steady=lighting.steady * (1 - brows))

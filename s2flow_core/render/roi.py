@@ -22,6 +22,27 @@ class ROI(NamedTuple):
     box: Box  # in the fields' pixels
     side: int  # of the whole crop, as it is worked on
 
+    @classmethod
+    def around(cls, region: np.ndarray, margin: int, side: int) -> "ROI":
+        """A region of the mask."""
+        box = box_around(region, margin).rescaled(MASK_SIDE, FIELD_SIDE)
+        return cls(box.squared(FIELD_SIDE), side)
+
+    @property
+    def size(self) -> int:
+        """Its own side, as it is worked on."""
+        return self.box.rescaled(FIELD_SIDE, self.side).size[0]
+
+    @property
+    def grid(self) -> tuple[np.ndarray, np.ndarray]:
+        """A column of y and a row of x, in the mask's pixels."""
+        top, left, bottom, right = self.box.rescaled(FIELD_SIDE, self.side)
+        y, x = (
+            (np.arange(*ends, dtype=np.float32) + 0.5) * (MASK_SIDE / self.side) - 0.5
+            for ends in ((top, bottom), (left, right))
+        )
+        return y[:, None], x[None]
+
     @property
     def zoom(self) -> float:
         return FIELD_SIDE / self.box.size[0]
@@ -33,7 +54,7 @@ class ROI(NamedTuple):
         """Of a picture, a field or a region, at the working resolution."""
         part = picture[self.box.rescaled(FIELD_SIDE, len(picture)).slices]
         part = part.astype(np.float32) if part.dtype == bool else part
-        part = resized(part, self.box.rescaled(FIELD_SIDE, self.side).size[0])
+        part = resized(part, self.size)
         return to_float(part) if part.dtype == np.uint8 else part.astype(np.float32, copy=False)
 
     def blur(self, picture: np.ndarray, radius: float) -> np.ndarray:

@@ -9,6 +9,7 @@ from torch import Tensor
 from ..imageops.filters import field_labels, resized
 from ..labels import CROP_SIDE
 from ..models.synthesis import Synthesis
+from ..photo.face import Face
 from .composite import composite
 from .layer import Layer
 from .lighting import Lighting
@@ -29,6 +30,18 @@ class Rendering:
             return self
         layer.onto(crop := self.crop.copy(), subject.parsed.face)
         return Rendering(crop, (*self.layers, layer))
+
+    def pixels_in(self, subject: Subject, frame: Face, side: int) -> np.ndarray:
+        """The photo so far, in any frame and at any size."""
+        pixels = _unedited_in(subject, frame, side).copy()
+        for layer in self.layers:
+            layer.onto(pixels, frame)
+        return pixels
+
+
+@stage(8)
+def _unedited_in(subject: Subject, frame: Face, side: int) -> np.ndarray:
+    return frame.crop(subject.parsed.photo.pixels, side)
 
 
 @dataclass(frozen=True, eq=False)

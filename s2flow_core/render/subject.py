@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor
 
 from ..document.portrait import ParsedFace
+from ..labels import MASK_SIDE
 from ..masks.wide import in_crop
 from ..models.model_set import ModelSet
 from ..models.synthesis import Synthesis
@@ -36,6 +37,11 @@ class Subject:
     @cached_property
     def mask(self) -> np.ndarray:
         return in_crop(self.wide_mask)
+
+    def working_side(self, final: bool) -> int:
+        """Of the crop, for what is drawn as finely as the photo shows it."""
+        steps = np.clip(round(self.parsed.face.side / MASK_SIDE), 2, 6) if final else 1
+        return int(steps) * MASK_SIDE
 
     @cached_property
     def unedited(self) -> Synthesis:

@@ -11,7 +11,7 @@ from ..imageops.filters import resized
 from ..labels import MASK_SIDE
 from ..models.synthesis import Synthesis, mask_of
 from ..nets.latent import Generator
-from .latent import flowed, lookalike, pulled
+from .latent import flowed, lookalike
 from .plan import Stroke
 from .regions import Regions, stroke_regions
 from .subject import Subject, stage
@@ -50,7 +50,7 @@ def splice_of(subject: Subject, stroke: Stroke, donor: Tensor | None) -> Splice:
     donor = flowed(subject, stroke) if donor is None else donor
     labels = mask_of(drawn(subject, subject.models.generator, donor).sketch.logits, MASK_SIDE)
     regions = stroke_regions(stroke, subject.mask, labels)
-    return Splice(stroke, pulled(subject, stroke), donor, labels, regions)
+    return Splice(stroke, flowed(subject, stroke), donor, labels, regions)
 
 
 def synthesis_of(subject: Subject, scene: Scene) -> Synthesis:

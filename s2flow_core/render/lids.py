@@ -1,0 +1,123 @@
+"""Closing eyes: the lids slide over eyeballs that stay where they are."""
+
+import cv2
+import numpy as np
+
+from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
+from ..imageops.filters import gaussian, normalised_blur, resized, smoothstep
+from ..imageops.morphology import box_around, connected_to, dilate, erode
+from ..imageops.warps import warped
+from ..labels import EYES, MASK_SIDE, Label, among
+from ..masks.eyes import LOWER_LID_SHARE
+from .lashes import along_a_lid, weight_of_lashes
+from .layer import Layer
+from .plan import Mask
+from .roi import ROI
+from .state import Rendering
+from .strands import Strands
+from .subject import Subject, stage
+from .texture import Finish
+
+_ABOVE, _BELOW = 19, 16  # in mask pixels: the skin that stretches
+_LASH_LINE = 2.5
+
+
+@stage(2)
+def with_lids(
+    subject: Subject, rendering: Rendering, mask: Mask, closed: float, final: bool
+) -> Rendering:
+    photo = to_float(resized(rendering.crop, MASK_SIDE))
+    for eye in (mask.labels == label for label in EYES):
+        if (eye := connected_to(eye, erode(eye, 1))).sum() > 60:
+            layer = _lid(subject, photo, mask.labels, eye, closed, final)
+            rendering = rendering.under(subject, layer)
+    return rendering
+
+
+def _lid(
+    subject: Subject,
+    photo: np.ndarray,
+    labels: np.ndarray,
+    eye: np.ndarray,
+    closed: float,
+    final: bool,
+) -> Layer:
+    roi, (_, left, _, right) = ROI.around(eye, 24, subject.working_side(final)), box_around(eye, 0)
+    (y, x), columns = roi.grid, np.arange(left, right)
+    middle, half = (left + right - 1) / 2, (right - left) / 2 + 2
+    first, height = eye[:, columns].argmax(axis=0) - 0.5, eye[:, columns].sum(axis=0)
+
+    def smooth(edge: np.ndarray, at: np.ndarray, degree: int) -> np.ndarray:
+        fit = np.polyfit((columns - middle) / half, edge, degree)
+        return np.polyval(fit, ((at - middle) / half).clip(-1.15, 1.15)).astype(np.float32)
+
+    def edges(at: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The lids as they were, and as they are."""
+        top, bottom = smooth(first, at, 4) - 0.8, smooth(first + height, at, 3) + 0.6
+        gap = (bottom - top).clip(0) * smoothstep(np.abs(at - middle), half + 4, half - 3)
+        rise = closed * LOWER_LID_SHARE * gap
+        return bottom - gap, bottom, bottom - gap + closed * gap - rise, bottom - rise
+
+    top, bottom, upper, lower = edges(x)
+    drop = upper - top
+    reach = ((y - top + _ABOVE) / (drop + _ABOVE - _LASH_LINE)).clip(0, 1)
+    # Higher up, the skin moves over a wider span than the eye's.
+    broad = gaussian(drop, 7 * roi.side / MASK_SIDE)
+    above = -(broad + (drop - broad) * reach**3) * reach**1.4
+    below = (bottom - lower) * (1 - (y - lower) / _BELOW).clip(0, 1)
+    down = above * smoothstep(y - upper, 0.5, -0.5) + below * smoothstep(y - lower, -0.5, 0.5)
+    rims = roi.cut(~dilate(_rims(labels), 3))
+    down *= gaussian(rims, 2 * roi.side / MASK_SIDE)
+    motion = cv2.merge([0 * down, down]) / (2 * roi.box.size[0])
+
+    # The skin that unfolds was hidden, and lashes that pointed up now point down.
+    near = dilate(eye, 8)
+    dark, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eye)
+    shown = float(smoothstep(np.array(closed), 0.25, 0.85))
+    crease = top - 7 - 0.8 * weight
+    depth = ((y - crease) / np.maximum(upper - crease, 1)).clip(0, 1)
+    ends = smoothstep(np.abs(x - middle), half + 5, half - 6)
+    unfolded = shown * smoothstep(np.abs(x - middle), half + 11, half - 1)
+    unfolded = unfolded * smoothstep(y - crease, -6, 7) * smoothstep(y - upper, 0.6, -0.6)
+    small = roi._replace(side=MASK_SIDE)
+    skin = resized(_skin(small, warped(small.cut(photo), motion), small.cut(eye), labels), roi.size)
+    ball = 1.06 - 0.3 * (depth - 0.55) ** 2 - 0.16 * depth**5
+    # Fine creases run along it.
+    noise = gaussian(np.random.RandomState(left).randn(40, 10), 0.6)
+    along = np.broadcast_to((x - middle) / 9 + 5, depth.shape).astype("f4")
+    ball *= 1 + 0.045 * cv2.remap(noise, along, 4 + 17 * depth.astype("f4"), cv2.INTER_CUBIC)
+    skin *= 1 + as_rgb(ball.astype("f4") - 1) * SKIN_SHADOW
+    line = np.exp(-np.square((y - upper + 0.2 * weight) / (0.7 + 0.3 * weight)))
+    line = 0.6 * shown * ends * line
+    shadow = 0.45 * closed * ends * np.exp(-(y - upper).clip(0) / 3) * smoothstep(y - upper, -1, 0)
+    line = (1 - (1 - line) * (1 - shadow)).astype(np.float32) * rims
+    unfolded = (0.9 * unfolded * rims).astype(np.float32)
+    fade = 1 - (1 - unfolded) * (1 - line)
+    offset = skin * as_rgb(unfolded * (1 - line)) + as_rgb(line) * dark
+    finish = None
+    if final:
+        lid = edges(columns.astype(np.float32))[2]
+        paths, widths = along_a_lid(left, lid, (90, 1, 1.25), weight)
+        width = (shown * widths / (2 * roi.box.size[0]))[..., None]
+        paths = (paths + 0.5 + 0.5j) / 2 - complex(roi.box.left, roi.box.top)
+        strands = Strands(paths / roi.box.size[0], np.dstack([dark * width, width]).astype("f4"))
+        finish = Finish(subject.texture, (strands,), 1.25 * unfolded)
+    return Layer(
+        roi.frame(subject.parsed.face), roi.cut(dilate(eye, 22)) > 0, fade, offset, motion, finish
+    )
+
+
+def _rims(labels: np.ndarray) -> np.ndarray:
+    worn = among(labels, (Label.GLASSES, *EYES))
+    return (labels == Label.GLASSES) & ~erode(worn, 7) | (labels == Label.HAIR)
+
+
+def _skin(roi: ROI, photo: np.ndarray, eye: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The lid's colours without its crease and lashes."""
+    light, bare = (
+        luminance(photo),
+        roi.cut(among(labels, (Label.SKIN, Label.GLASSES)) & ~_rims(labels)),
+    )
+    plain = np.minimum(1.15, (light + 0.02) / (gaussian(light, 5) + 0.02)) ** 5
+    weight = bare * plain * smoothstep(gaussian(eye, 2), 0.3, 0.05) + np.float32(1e-6)
+    return normalised_blur(photo, weight, 3.5 * MASK_SIDE / len(photo))
