@@ -66,7 +66,7 @@ def _push_pull(total: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return mix(broader, mean, np.minimum(1, 3 * weight))
 
 
-def smoothstep(x: np.ndarray, low: float, high: float) -> np.ndarray:
+def smoothstep(x: np.ndarray | float | np.floating, low: float, high: float) -> np.ndarray:
     t = np.clip((x - low) / (high - low), 0, 1).astype(np.float32)
     return t * t * (3 - 2 * t)
 

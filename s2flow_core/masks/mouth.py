@@ -67,8 +67,8 @@ class Mouth(NamedTuple):
         """Of each edge."""
         fine = np.linspace(-1, 1, 8 * len(ACROSS))
         curves = np.column_stack([np.interp(fine, ACROSS, y) for y in self.curves.imag])
-        curves = cv2.GaussianBlur(curves, (1, 0), 1, None, 3, cv2.BORDER_REPLICATE)
-        return [np.interp(self.across(x), fine, y).astype(np.float32) for y in curves.T]
+        smooth = cv2.GaussianBlur(curves, (1, 0), 1, None, 3, cv2.BORDER_REPLICATE)
+        return [np.interp(self.across(x), fine, y).astype(np.float32) for y in smooth.T]
 
     def reshaped(self, before: "Mouth", after: "Mouth") -> "Mouth":
         """Changed as `before` is to `after`, less the wobble and blunt ends of a brush."""
@@ -102,13 +102,13 @@ class Mouth(NamedTuple):
             higher = value**0.85 * np.clip(0.75 * (_LIFT - lift), 3, 12)
             # Teeth that show already stay the photo's own, and can bear little stretching.
             room = _GAP - gap.max() if gap.max() < _TEETH_SHOW else 0.2 * gap.max()
-            parting = smoothstep(np.array(value), 0.45, 1.05) * room
+            parting = smoothstep(value, 0.45, 1.05) * room
             gap = gap + parting * _OPENING
             taut = _fitted(line.imag, 2) - line.imag
             line = line + 1j * taut * arch * 0.7 * value
             line = line - 1j * 1.5 * value
         else:
-            closing = smoothstep(np.array(-value), 0, 0.75)
+            closing = smoothstep(-value, 0, 0.75)
             wider = value * np.clip(0.6 * (half - 50) + 0.1 * gap.max(), 1, 0.18 * half)
             higher = value * np.clip(0.7 * lift + 3, 4, 14)
             relaxed = closing * smoothstep(gap.max(), 2, 12)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..box import Box
 from ..imageops.filters import gaussian
-from ..imageops.morphology import close, connected_to, erode
+from ..imageops.morphology import close, connected_to, distance_to, erode
 from ..labels import EARS, EYES, FACE, MASK_SIDE, Label, among
 from .measures import midline_of
 
@@ -102,12 +102,13 @@ def spectacles_in(
     filled = close(worn | among(painted, EYES), 3)
     neck = 226 + int(np.convolve(filled.sum(axis=0), np.ones(9), "same")[226:287].argmin())
     lenses, columns = [], np.arange(MASK_SIDE)
-    rounding = 24 if borrowed else _ARM  # a real pair's label also has its lugs and nose pads
     for side in (columns < neck, columns > neck):
+        # A real pair's label also has its lugs and nose pads, which a larger disc leaves out.
+        rounding = max(_ARM, 0.55 * borrowed * distance_to(~(filled & side)).max())
         core = connected_to(erode(filled & side, rounding), _EYE_LINE)
         y, x = np.nonzero(
             cv2.distanceTransform((~core).view(np.uint8), cv2.DIST_L2, 5)
-            < rounding + 2 - 3 * borrowed
+            < rounding + 2 - 2 * borrowed
         )
         if not _LENS_SIZES[0] < len(x) < _LENS_SIZES[1]:
             return None

@@ -50,7 +50,10 @@ def rims_in(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     small = resized(photo, roi._replace(side=MASK_SIDE).size)
     # A median sees past thin things, and keeps the edge between the face and what is beside it.
     median = to_float(cv2.medianBlur(cv2.convertScaleAbs(small, alpha=255), 15))
-    filled = inpaint(small, resized(band, len(small)) < 0.1)
+    broad = to_float(cv2.medianBlur(cv2.convertScaleAbs(small, alpha=255), 61))
+    filled = inpaint(
+        small, (resized(band, len(small)) < 0.1) & (_length(to_lab(small) - to_lab(broad)) < 40)
+    )
     lab, thin, behind = (
         to_lab(resized(x, len(photo)).clip(0, 1)) * _WEIGHTS
         for x in (roi.blur(photo, 0.2), median, filled)
@@ -66,11 +69,12 @@ def rims_in(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     sure = lower & (size >= np.quantile(size[lower], 0.8))
     colour, spread = np.median(lab[sure], axis=0), np.median(size[sure])
     way = colour - behind
-    along = cv2.transform(apart * way, _SUM) / (cv2.transform(way**2, _SUM) + 30)
-    stray = _length(apart - way * as_rgb(along.clip(0, 1.3))) / spread
     # A colour that no face has can be trusted further from the outline, and in fainter traces.
     vivid = float(smoothstep(np.linalg.norm(np.median(way[sure], axis=0)[1:]), 30, 55))
-    solid = smoothstep(along, 0.3 - 0.25 * vivid, 0.75 - 0.4 * vivid) * smoothstep(
+    apart, way = (x * np.array([1 - vivid, 1, 1], np.float32) for x in (apart, way))
+    along = cv2.transform(apart * way, _SUM) / (cv2.transform(way**2, _SUM) + 30)
+    stray = _length(apart - way * as_rgb(along.clip(0, 1.3))) / spread
+    solid = smoothstep(along, 0.3 - 0.1 * vivid, 0.75 - 0.3 * vivid) * smoothstep(
         stray - 0.3 * vivid, 0.6, 0.3
     )
     solid *= roi.cut(smoothstep(depth + 8 * vivid, -5, -2) * smoothstep(distance_to(eyes), 2, 5))
@@ -121,7 +125,7 @@ def material_of(part: BorrowedPart) -> Material:
     lens = photo[depth > _THICKEST]
     passed = (np.median(lens, axis=0) / skin[10]).clip(0.05, 1) if len(lens) else np.ones(3)
     dark = passed.mean() < 0.5 or passed[2] > 1.5 * passed[0]
-    return Material(*rims, 0.25, tuple((0.45 * passed).tolist()) if dark else None)
+    return Material(rims[0], rims[1], 0.25, tuple((0.45 * passed).tolist()) if dark else None)
 
 
 def _depth(labels: np.ndarray) -> np.ndarray:

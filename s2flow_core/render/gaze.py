@@ -43,4 +43,4 @@ def glance(face: Face, mask: np.ndarray, distance: float) -> Layer:
         motion[..., 0] -= (
             travel * rigid * np.minimum(1, 1.5 * blur((mask == eye).astype(np.float32), 1))
         )
-    return Layer(face, motion[..., 0] != 0, motion=motion)
+    return Layer.moving(face, motion)

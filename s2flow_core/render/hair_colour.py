@@ -22,6 +22,7 @@ from .subject import Subject, stage
 _GREY, _BROWN = (np.array(HAIR_COLOURS[name]) for name in ("hair-gray", "hair-brown"))
 _GREYING = (30, 78)  # the years between which hair loses its colour
 _TRIES = 2
+_NATURAL = (0, 0, 0), (70, 12, 24)  # the least and most of CIELAB
 
 
 @stage(2)
@@ -39,7 +40,10 @@ def recoloured(
     change = _change_of(subject, hair.colour, colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    dyed = _dyed(subject, state, change)
+    # The generator has seen only natural colours, and is asked for the nearest.
+    dyed = _dyed(
+        subject, state, np.clip(hair.colour + change, *_NATURAL).astype("f4") - hair.colour
+    )
     old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
     dye = min(1, sum(x.value for x in colours))

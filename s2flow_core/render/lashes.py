@@ -25,7 +25,7 @@ def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> 
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(among(painted, changed).view(np.uint8))
     drawn = [pieces == 1 + i for i in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > _LEAST)]
     # They lie along the painted lids, which an eye at part strength has not reached.
-    if not (drawn and (share := float(smoothstep(np.array(share), 0.5, 1)))):
+    if not (drawn and (share := float(smoothstep(share, 0.5, 1)))):
         return None
     eyes = np.any(drawn, axis=0)
     near = dilate(eyes, 8) & (subject.mask != Label.GLASSES) | eyes

@@ -48,6 +48,10 @@ class Layer:
             support |= resized(np.abs(motion[..., 0]), len(alpha)) > 0
         return cls(frame, support, fade, offset, motion, finish)
 
+    @classmethod
+    def moving(cls, frame: Face, motion: np.ndarray) -> "Layer":
+        return cls(frame, (motion[..., 0] != 0) | (motion[..., 1] != 0), motion=motion)
+
     def faded(self, share: float) -> "Layer":
         """Of one that moves nothing."""
         fade, offset = (x if x is None else share * x for x in (self.fade, self.offset))

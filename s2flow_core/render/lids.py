@@ -73,7 +73,7 @@ def _lid(
     # The skin that unfolds was hidden, and lashes that pointed up now point down.
     near = dilate(eye, 8)
     dark, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eye)
-    shown = float(smoothstep(np.array(closed), 0.25, 0.85))
+    shown = float(smoothstep(closed, 0.25, 0.85))
     crease = top - 7 - 0.8 * weight
     depth = ((y - crease) / np.maximum(upper - crease, 1)).clip(0, 1)
     ends = smoothstep(np.abs(x - middle), half + 5, half - 6)

@@ -112,11 +112,7 @@ def _moved(subject: Subject, labels: np.ndarray, old: Mouth, new: Mouth, side: i
         narrower = smoothstep(hidden, -2, 1)
         down += smoothstep(shown, 0, 1) * narrower * (still - down)
     motion = cv2.merge([right, down]) / (2 * _LOWER_FACE.size[0])
-    return Layer(
-        roi.frame(subject.parsed.face),
-        roi._replace(side=FIELD_SIDE).cut(skin).any(axis=2),
-        motion=motion,
-    )
+    return Layer.moving(roi.frame(subject.parsed.face), motion)
 
 
 def _skin_steps(labels: np.ndarray, old: Mouth, new: Mouth) -> np.ndarray:

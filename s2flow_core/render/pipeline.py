@@ -107,16 +107,14 @@ def _retouched(
         progress("Rendering", 1)
         rendering = tinted(subject, rendering, mask, tint, final)
     if plan.mouth:
-        tint = plan.tints.get("teeth")
-        rendering = with_mouth(subject, rendering, mask, plan.mouth, tint, strength, final)
+        teeth = plan.tints.get("teeth")
+        rendering = with_mouth(subject, rendering, mask, plan.mouth, teeth, strength, final)
     if plan.glance:
         rendering = rendering.under(subject, glance(face, mask.labels, strength * plan.glance))
     if (closed := -plan.shapes.get("eyes", 0)) > 0:
         rendering = with_lids(subject, rendering, mask, closed * strength, final)
     if (motion := motion_of(mask.labels, plan.shapes)) is not None:
-        rendering = rendering.under(
-            subject, Layer(face, motion.any(axis=2), motion=strength * motion)
-        )
+        rendering = rendering.under(subject, Layer.moving(face, strength * motion))
     if plan.glasses:
         worn = glasses(subject, *plan.glasses, plan.strength_of("glasses"), final)
         rendering = rendering.under(subject, worn)

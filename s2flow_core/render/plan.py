@@ -9,7 +9,6 @@ import numpy as np
 from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
 from ..errors import EditError
-from ..imageops.colour import from_hex, to_lab
 from ..imageops.morphology import box_around, distance_to
 from ..labels import HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, Label, among
 from ..masks.borrowing import BorrowedPart
@@ -20,7 +19,7 @@ from ..masks.posing import GAZE_REACH
 from ..masks.shaping import without
 from ..masks.spectacles import Spectacles, spectacles_in
 from ..masks.wide import CROP, in_crop
-from ..sliders.table import OWN, SLIDERS, Slider, values_of
+from ..sliders.table import OWN, SLIDERS, Slider, dye_of, values_of
 from .frames import Material, material_of
 from .gaze import glance_in, with_eyes_put_back
 from .intent import intent_of
@@ -182,8 +181,7 @@ def _settings_of(edit: Edit) -> list[Restyle]:
         ::-1
     ]
     if colour := edit.colours.get("hair"):
-        lightness, a, b = to_lab(from_hex(colour)[None, None])[0, 0].tolist()
-        dye = SLIDERS["hair-red"]._replace(colour=(lightness, a, b))
+        dye = dye_of(colour)
         settings.append(Restyle("hair", dye, edit.share("colour:hair")))
     return [x for x in settings if x.value and x.slider.source not in ("shape", "retouch")]
 

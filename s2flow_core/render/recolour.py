@@ -4,7 +4,15 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import FLARE, from_lab, gradient_map, luminance, to_float, to_lab, tones_of
+from ..imageops.colour import (
+    as_rgb,
+    from_lab,
+    gradient_map,
+    luminance,
+    to_float,
+    to_lab,
+    tones_of,
+)
 from ..imageops.filters import FIELD_SIDE, mix, normalised_blur, scaled, smoothstep
 from ..imageops.morphology import dilate, distance_to, feather, off_the_border
 from ..labels import MASK_SIDE, Label
@@ -17,8 +25,16 @@ from .texture import Finish, Texture
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _SHADOW = 0.12  # how much light a strand's contrast is judged against, in the dark
 _STRANDS = 0.9  # the radius below which detail is the photo's
-# Real hair's CIELAB L, roughly: its mean, and its spread between locks and within them.
-_REAL_LIGHTNESS, *_REAL_SPREADS = (10, 25, 34, 55), (8, 13.5, 14, 18), (3.4, 5.2, 4.9, 4.8)
+# Real hair's CIELAB L, on CelebAMask-HQ: by its mean, these quantiles and the spread within a lock.
+_QUANTILES = 0.003, 0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.92, 0.98, 0.997
+_REAL = {
+    10: ((0.8, 1.2, 1.8, 2.9, 4.3, 6.4, 9.8, 16, 25, 38, 48), 3.4),
+    26: ((3, 5, 8.5, 13, 18.5, 23.7, 30, 38.5, 49, 60, 68), 5.2),
+    36: ((5, 8.5, 13.5, 21, 28, 34.4, 41.3, 50, 61.5, 73, 80), 4.9),
+    55: ((11, 18, 29, 40, 49.7, 57.3, 64, 70.5, 77.5, 83.5, 88), 4.8),
+    100: ((60, 70, 80, 90, 95, 100, 100, 100, 100, 100, 100), 3),
+}
+_TONES = np.linspace(0, 100, 256, dtype=np.float32)
 
 
 def recolour(
@@ -42,7 +58,9 @@ def recolour(
     # Lightened hair scatters light into its own shadows, so its contrast grows less than it does.
     gain = np.minimum(ratio**0.4, ratio**0.8)
     dyed = photo + step + scaled(photo - blur(photo, _STRANDS), gain - 1)
-    dyed = _on_target(dyed, photo, hair, change, dye, _illumination(hair))
+    amount = min(1.0, max(dye, float(np.linalg.norm(change)) / _WHOLE_DYE))
+    dyed = _with_real_lightness(dyed, hair, float(change[0]), amount)
+    dyed = _with_real_hue(dyed, hair, hair.colour + change, amount)
     if natural < 1:
         dyed += (1 - natural) * (_despilled(dyed, vivid, change[1:]) - dyed)
     alpha = feather(hair.matte > 0.1, roi.unit, 7 * roi.unit)
@@ -73,12 +91,15 @@ def _despilled(picture: np.ndarray, vivid: np.ndarray, change: np.ndarray) -> np
 
 
 def _illumination(hair: Hair) -> np.ndarray:
-    """Dark hair shows no light or shade, but the skin beside it does."""
+    """Dark hair shows little light or shade, so the skin beside it has a say too."""
     skin, unit = (hair.labels == Label.SKIN) + np.float32(1e-6), hair.roi.unit
-    near, mean = (luminance(normalised_blur(hair.photo, skin, x * unit)) + FLARE for x in (12, 350))
+    beside, mean = (luminance(normalised_blur(hair.photo, skin, x * unit)) for x in (12, 350))
+    own = luminance(normalised_blur(hair.photo, hair.matte + np.float32(0.1), 14 * unit)) + 0.025
+    own /= np.quantile(own[::2, ::2][hair.core[::2, ::2]], 0.65)
     # Real hair is also darker where it lies behind the neck.
-    nape = np.exp(-distance_to(hair.labels == Label.NECK) / (30 * unit))
-    return hair.roi.blur((near / mean).clip(0.4, 1.2) ** 0.7, 20) * np.exp(-0.7 * nape)
+    nape = np.exp(-distance_to(hair.labels == Label.NECK) / (26 * unit))
+    beside = hair.roi.blur(((beside + 0.02) / (0.85 * mean + 0.02)).clip(0.1, 1.1) ** 0.7, 16)
+    return beside * own.clip(0.15, 1.15) ** 0.4 * np.exp(-0.45 * nape)
 
 
 def _step(hair: Hair, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -98,54 +119,69 @@ def _step(hair: Hair, before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 def _with_real_contrast(hair: Hair, lightness: np.ndarray, mean: float) -> np.ndarray:
     """The generator leaves dyed hair flat in one photo, and with black holes in the next."""
-    under = hair.core.view(np.uint8)
-    locks = hair.roi.blur(lightness * hair.matte, 3.5) / (hair.roi.blur(hair.matte, 3.5) + 1e-4)
-    bands = []
-    for band, real, least in zip((locks, lightness - locks), _REAL_SPREADS, (0.7, 1), strict=True):
-        middle, spread = (float(x[0, 0]) for x in cv2.meanStdDev(band, mask=under))
-        gain = np.interp(mean, _REAL_LIGHTNESS, real) / (spread + 1e-3)
-        bands.append((band - middle) * float(np.clip(gain, least, 1.7)))
-    room = np.where(bands[0] < 0, np.float32(0.85 * mean + 1), np.float32(100 - mean))
-    result = mean + room * np.tanh(bands[0] / room)
-    return result + bands[1] * np.minimum(1, (result + 5) / (locks.clip(0) + 5))
+    locks = hair.roi.blur(lightness * hair.matte, 1.6) / (hair.roi.blur(hair.matte, 1.6) + 1e-4)
+    means, (tables, spreads) = list(_REAL), zip(*_REAL.values(), strict=True)
+    wanted = np.array([np.interp(mean, means, column) for column in np.transpose(tables)])
+    had = np.quantile(locks[::2, ::2][hair.core[::2, ::2]], _QUANTILES)
+    # Stretched further, even hair would show its noise.
+    steps = np.minimum(np.diff(wanted), 2.4 * np.diff(had))
+    wanted = np.cumsum([0, *steps]) + wanted[5] - steps[:5].sum()
+    result = np.interp(locks, [0, *had, 101], [0, *wanted, max(wanted[-1], 90)]).astype(np.float32)
+    strands = lightness - locks
+    spread = float(cv2.meanStdDev(strands, mask=hair.core.view(np.uint8))[1][0, 0])
+    gain = float(np.clip(0.75 * np.interp(mean, means, spreads) / (spread + 1e-3), 1, 1.7))
+    return result + gain * strands * np.minimum(1, (result + 5) / (locks.clip(0) + 5))
 
 
-def _on_target(
-    dyed: np.ndarray,
-    photo: np.ndarray,
-    hair: Hair,
-    change: np.ndarray,
-    dye: float,
-    lit: np.ndarray,
-) -> np.ndarray:
-    """Sets the mean colour, and evens the hue, which the generator leaves patchy."""
-    core, amount = hair.core, min(1.0, max(dye, float(np.linalg.norm(change)) / _WHOLE_DYE))
-    lab, was, under = to_lab(dyed), to_lab(photo), core.view(np.uint8)
-    old, got = (np.array(cv2.mean(x, under)[:3]) for x in (was, lab))
-    wanted, share = (old + change).tolist(), hair.matte * hair.roi.blur(core, 2.6)
-    lightness, *chroma = cv2.split(lab)
-    lightness *= 1 + min(1, max(0, float(change[0]) / _WHOLE_DYE)) * share * (lit - 1)
-    if wanted[0] < old[0]:  # the generator leaves a bright lock as it was
-        darkened = was[..., 0] * float(wanted[0] / old[0]) ** 0.5
-        lightness -= hair.matte * np.maximum(lightness - darkened, 0)
-    lightness += amount * share * (_with_real_contrast(hair, lightness, wanted[0]) - lightness)
-    shine = np.maximum(lightness - np.maximum(was[..., 0], 70), 0)
+def _with_real_lightness(dyed: np.ndarray, hair: Hair, change: float, amount: float) -> np.ndarray:
+    lab, was, under = to_lab(dyed), to_lab(hair.photo), hair.core.view(np.uint8)
+    lightness, own = lab[..., 0].copy(), was[..., 0]
+    old, share = cv2.mean(own, under)[0], hair.matte * hair.roi.blur(hair.core, 2.6)
+    wanted, lightening = old + change, min(1, max(0, change / _WHOLE_DYE))
+    lit = 1 + lightening * (_illumination(hair) - 1)
+    if change < 0:  # the generator leaves a bright lock as it was
+        lightness -= hair.matte * np.maximum(lightness - own * (wanted / old) ** 0.5, 0)
+    real = _with_real_contrast(hair, lightness * lit**0.4, wanted)
+    lightness += amount * share * (real - lightness)
+    shine = np.maximum(lightness - np.maximum(own, 72), 0)
     lightness -= shine * shine / (shine + 24)  # rolled off, so that it does not burn out
     # Where the sun shines through it, hair of any colour burns out.
-    lightness += 0.7 * smoothstep(was[..., 0], 86, 100) * (was[..., 0] - lightness).clip(0)
+    lightness += 0.7 * smoothstep(own, 86, 100) * (own - lightness).clip(0)
     room = lightness * (100 - lightness)  # neither black nor white moves
-    lift = (wanted[0] - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
+    lift = (wanted - cv2.mean(lightness, under)[0]) / (cv2.mean(room * share, under)[0] + 1)
     lightness += share * room * float(np.clip(lift, -0.01, 0.01))
-    # Hair has less colour in its shine and its shadows, and those are redder.
-    shade = np.minimum((lightness.clip(0) + 2) / (wanted[0] + 2), 1.15)
-    even = amount * (0.7 + 0.15 * share)
-    cover = smoothstep(hair.matte * (0.75 + 0.25 * share), 0, 0.95)  # thin hair is see-through
-    for index, (x, falloff) in enumerate(zip(chroma, (0.45, 0.65), strict=True), start=1):
-        vivid = shade**falloff * (1 - 0.6 * smoothstep(lightness, 70, 100))
-        vivid *= wanted[index] / (cv2.mean(vivid, under)[0] + 1e-6)
-        x += share * float(wanted[index] - got[index]) * shade**falloff
-        x += even * (was[..., index] + cover * (vivid - was[..., index]) - x)
-        ends = was[..., index], vivid  # and no colour that is neither the old nor the new
-        np.clip(x, np.minimum(*ends) - 3, np.maximum(*ends) + 3, out=x)
-    lab = cv2.merge([lightness, *chroma])
-    return photo + from_lab(lab) - from_lab(was)
+    # The colour is that of hair in the light. What lies in deep shade stays there.
+    gained = (lightness - own).clip(0)
+    lightness -= gained * (1 - np.minimum(1, lit / 0.72) ** 0.9)
+    lab[..., 0] = lightness
+    return hair.photo + from_lab(lab) - from_lab(was)
+
+
+def _with_real_hue(dyed: np.ndarray, hair: Hair, colour: np.ndarray, amount: float) -> np.ndarray:
+    """The generator leaves the hue patchy, and knows no vivid one."""
+    roi, under = hair.roi, hair.core.view(np.uint8)
+    # Thin hair is see-through, so its own colour is taken to be that of the hair nearby.
+    pure = smoothstep(hair.matte, 0.6, 1)
+    own = mix(normalised_blur(dyed, hair.core, 4 * roi.unit, roi.side // 2), dyed, pure).clip(0, 1)
+    lab = to_lab(own)
+    levels = as_rgb(cv2.convertScaleAbs(lab[..., 0], alpha=2.55))
+    wanted = cv2.LUT(levels, _shades_of(colour)[None])
+    # No two locks take a dye alike.
+    kept = lab - normalised_blur(lab, hair.core, 40 * roi.unit)
+    missed = (colour - cv2.mean(wanted, under)[:3]).clip(-2.5, 2.5)
+    for axis in (1, 2):
+        wanted[..., axis] += 0.25 * kept[..., axis].clip(-12, 12)
+        wanted[..., axis] += missed[axis] * smoothstep(lab[..., 0], 0, 0.7 * colour[0] + 1)
+    wanted[..., 0] = lab[..., 0]
+    return dyed + scaled(from_lab(wanted) - own, amount * hair.matte**0.8)
+
+
+def _shades_of(colour: np.ndarray) -> np.ndarray:
+    """CIELAB for each of `_TONES`. Light that comes from deep in hair has met more of its pigment:
+    on real hair, the colour's exponent goes as the distance of the lightness from white."""
+    rgb = from_lab(colour[None, None].astype(np.float32))[0, 0] + 0.02
+    depth = ((100 - _TONES) / (100 - min(colour[0], 85))).clip(0, 1.7)
+    shades = ((rgb / rgb.max()) ** depth[:, None])[None].astype(np.float32)
+    for _ in range(4):
+        shades = (shades * ((_TONES + 1) / (to_lab(shades)[..., 0] + 1))[..., None]).clip(0, 1)
+    return to_lab(shades)[0]

@@ -44,8 +44,8 @@ def teeth(
 ) -> Layer | None:
     """`crop` already has the new lips."""
     was, now = (float(np.quantile(x.gap, 0.8)) for x in (old, new))
-    share = float(smoothstep(np.array((now + 1) / (was + 1)), *_STRETCH))
-    shut = float(smoothstep(np.array(now), 5, 1) * smoothstep(np.array(was - now), 1, 5))
+    share = float(smoothstep((now + 1) / (was + 1), *_STRETCH))
+    shut = float(smoothstep(now, 5, 1) * smoothstep(was - now, 1, 5))
     if not share and not shut:
         return None
     roi = ROI.around(new.onto(np.ones_like(labels)) != Label.SKIN, 8, subject.working_side(final))

@@ -42,7 +42,7 @@ def _enamel(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if not (mouth.any() and lips.any()):
         return np.zeros(mouth.shape, np.float32)
     lightness, red, _ = cv2.split(to_lab(roi.blur(photo, 0.3)))
-    red = red / (lightness + 15)
+    red /= lightness + 15
     palest, reddest = np.quantile(red[mouth], 0.15), np.median(red[lips])
     bright = np.quantile(lightness[mouth], 0.9)
     matte = smoothstep((red - palest) / max(reddest - palest, 0.03), 0.75, 0.35)

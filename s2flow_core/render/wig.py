@@ -65,7 +65,6 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
         fine.side,
     )
     colour = mix(nearby, hair.photo, smoothstep(hair.matte, 0.6, 1))
-    colour = colour * (subject.illuminant / part.illuminant if hasattr(part, "illuminant") else 1)
     shadow = (
         0.35 * np.roll(roi.blur(wanted, 7), round(4 * roi.side / roi.box.size[0]), axis=0) * on_face
     )

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..imageops.colour import from_hex, to_lab
+
 Zone = Literal["head", "face", "skin", "beard", "cosmetics", "hair"]
 Source = Literal["ages", "gender", "examples", "colour", "own", "shape", "retouch"]
 Group = Literal["Expression", "Face", "Hair", "Skin", "Yours"]
@@ -112,7 +114,7 @@ SLIDERS = {
     ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
     "hair-brown": _hair("brown", 25, 8, 12),
-    "hair-blond": _hair("blond", 56, 6, 22),
+    "hair-blond": _hair("blond", 56, 7.5, 22),
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
     "smile": _shape("Smile", "Serious to smiling; past half way the lips part", "Expression"),
@@ -149,3 +151,11 @@ def values_of(style: Mapping[str, float]) -> dict[str, float]:
     values = {name: style.get(name, 0) for name in SLIDERS}
     values["beard"] += min(0, values["gender"]) * (1 - abs(values["beard"]))
     return values
+
+
+def dye_of(colour: str) -> Slider:
+    """For a colour as #rrggbb. Shade and shine dull a vivid dye, so only its lit locks show it."""
+    rgb = from_hex(colour)[None, None]
+    vivid = float(np.interp(np.hypot(*to_lab(rgb)[0, 0, 1:]), (25, 70), (0, 1)))
+    dulled = (rgb + 0.2 * vivid * (rgb.mean() - rgb)) * (1 - 0.27 * vivid)
+    return _hair(colour, *to_lab(dulled)[0, 0].tolist())
