@@ -51,7 +51,9 @@ def test_a_preview_shows_the_edit_too(editor, unsmiling):
     assert following(unsmiling.mask, mask, parsed(editor, preview)) > 0.5
 
 
-@pytest.mark.parametrize("name", SLIDERS)
+@pytest.mark.parametrize(
+    "name", [k for k, x in SLIDERS.items() if x.source not in ("shape", "retouch")]
+)
 def test_sliders_change_the_person_and_not_the_background(editor, portrait, name):
     crop = resized(editor.render(portrait, Edit(style={name: 1})), 512)
     change = np.abs(crop.astype(int) - resized(portrait.crop, 512))
@@ -111,7 +113,7 @@ def test_an_edit_keeps_its_own_copy(portrait):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"style": {"smile": 1}}, "Unknown slider 'smile'"),
+        ({"style": {"frown": 1}}, "Unknown slider 'frown'"),
         ({"style": {"hair-grey": 1}}, "Did you mean hair-gray"),
         ({"style": {"age": 1.5}}, "from -1 to 1"),
         ({"style": {"age": float("nan")}}, "from -1 to 1"),

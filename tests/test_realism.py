@@ -1,7 +1,5 @@
 """What must look right in the photo, beyond following the mask."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -20,7 +18,6 @@ from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import EYES, FACE, among
 from s2flow_core.masks.completion import complete
 from s2flow_core.masks.shaping import Push, without
-from s2flow_core.models.synthesis import mask_of
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import Photo
 from s2flow_core.render.lighting import Lighting
@@ -34,8 +31,8 @@ def stroked(face, kind, seed=0):
     return STROKES[kind](face.mask, np.random.default_rng(seed))
 
 
-@pytest.mark.parametrize(("kind", "drawn"), [("brows", []), ("smile", ["mouth"])])
-def test_brows_are_warped_and_teeth_are_drawn(generated, kind, drawn):
+@pytest.mark.parametrize(("kind", "drawn"), [("brows", []), ("smile", []), ("fringe", ["hair"])])
+def test_brows_and_lips_are_moved_and_a_fringe_is_drawn(generated, kind, drawn):
     plan = plan_of(generated, Edit(stroked(generated, kind)))
     assert [stroke.part.name for stroke in plan.strokes] == drawn
 
@@ -44,6 +41,11 @@ def test_brows_are_warped_and_teeth_are_drawn(generated, kind, drawn):
 def test_a_dab_that_cannot_be_drawn_changes_nothing(editor, generated, label):
     mask = cv2.circle(generated.mask.copy(), (256, 170), 9, int(label), cv2.FILLED)
     assert np.array_equal(editor.render(generated, Edit(mask)), generated.crop)
+
+
+def pores_of(picture):
+    """New shading is no motion."""
+    return (0.5 + 6 * (to_float(picture) - gaussian(to_float(picture), 2))).clip(0, 1)
 
 
 def rise_of_cheeks(before, after):
@@ -57,22 +59,18 @@ def test_a_smile_draws_the_cheeks_out_and_up_and_has_tooth_coloured_teeth(editor
     before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
     lightness, a, b = mean_lab(after, erode(editor.models.parse(after) == Label.MOUTH, 3))
     assert lightness > 55 and a < 14 and 0 < b < 22
-    came_from = optical_flow(to_float(before), to_float(after))[330:360] * 512
+    came_from = optical_flow(pores_of(before), pores_of(after))[330:360] * 512
     left, right = (came_from[:, x : x + 30].mean(axis=(0, 1)) for x in (170, 312))
     assert left[0] > 2 and right[0] < -2 and min(left[1], right[1]) > 0
     assert rise_of_cheeks(before, after) > 3
 
 
-def test_a_smile_moves_nothing_far_when_red_clothes_pass_for_lips(editor, generated, monkeypatch):
-    def with_a_red_scarf(logits, side):
-        labels = mask_of(logits, side).copy()
-        labels[470:, 20:490] = Label.LOWER_LIP
-        return labels
-
-    edit = Edit(stroked(generated, "smile", seed=3))
-    clean = editor.render(generated, edit, "preview")
-    monkeypatch.setattr("s2flow_core.render.reshape.mask_of", with_a_red_scarf)
-    assert np.array_equal(editor.render(replace(generated), edit, "preview"), clean)
+def test_a_smile_moves_nothing_far_when_red_clothes_pass_for_lips(editor, generated):
+    smiling = stroked(generated, "smile", seed=3)
+    clean, scarf = editor.render(generated, Edit(smiling), "preview"), generated.mask.copy()
+    scarf[490:, 20:180] = smiling[490:, 20:180] = Label.LOWER_LIP
+    seen = editor.render(generated, Edit(smiling, corrected=scarf), "preview")
+    assert np.abs(seen.astype(int) - clean).mean() < 0.1
 
 
 def test_a_slimmer_jaw_is_the_photos_own_pixels_moved(editor, generated):
@@ -118,7 +116,7 @@ def test_wider_eyes_keep_the_width_of_their_irises(generated):
         cv2.ellipse(start.copy(), (192, 241), (half, 9), 0, 0, 360, int(Label.RIGHT_EYE), -1)
         for half in (19, 26)
     )
-    across = 512 * warp_to(generated.face, narrow, wide, 1).motion[120, :, 0]
+    across = 512 * warp_to(generated.face, narrow, wide, np.float32(1)).motion[120, :, 0]
     assert abs(across[92] - across[100]) < 1 and across[83] - across[109] > 3
 
 

@@ -9,13 +9,16 @@ from ..box import Box
 from ..errors import EditError
 from ..imageops.filters import resized
 from ..imageops.morphology import box_around, connected_to
-from ..labels import EARS, FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, among
+from ..labels import FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, among
 from ..photo.face import Face
 from .checks import checked_mask
+from .head_fit import sampled, sources_for
 from .parts import PARTS, check_part
-from .shaping import EYE_LINE, NEVER_COVERED, cheeks_of, with_part_of, without
+from .shaping import NEVER_COVERED, with_part_of, without
 from .wide import CROP, frame_of, in_crop, laid_over
 
+_JAW = 330  # the row below which hair hangs behind the face
+_GAP = np.ones((21, 61), np.uint8)
 LARGEST = 2048  # of its picture's sides
 _MARGIN = 40  # in mask pixels: the skin around a part tells of its light
 
@@ -46,23 +49,22 @@ class BorrowedPart:
         frame = frame_of(face, box)
         return cls(frame.crop(pixels, min(LARGEST, max(box.size[0], round(frame.side)))), box, mask)
 
-    def seen_through(self, frame: Face, side: int) -> np.ndarray:
-        """Its picture in a frame of the wide mask's coordinates."""
-        own = Face.filling(WIDE_SIDE).part(self.box, WIDE_SIDE)
-        return frame.within(own, len(self.picture)).crop(self.picture, side)
+    def seen_in(self, box: Box, side: int, shift: complex = 0) -> np.ndarray:
+        """Its picture in a square of its face's crop, once it is moved by so many mask pixels."""
+        y, x = (np.indices((side, side), np.float32) + 0.5) * (box.size[0] / side) - 0.5
+        x += CROP.left + box.left - shift.real
+        y += CROP.top + box.top - shift.imag
+        return self.seen_at(cv2.merge([x, y]), side / box.size[0])
 
-    def placed(self, matrix: np.ndarray, box: Box, side: int) -> np.ndarray:
-        """Its picture in a square of another wide mask, which a 2×3 transform takes it to."""
-        whole = Face.filling(WIDE_SIDE)
-        picture = resized(
-            self.picture, min(len(self.picture), side * self.box.size[0] // box.size[0])
-        )
-        there, here = whole.part(self.box, WIDE_SIDE), whole.part(box, WIDE_SIDE)
-        steps = (cv2.invertAffineTransform(here.matrix(side)), matrix, there.matrix(len(picture)))
-        total = np.linalg.multi_dot([np.vstack([step, (0, 0, 1)]) for step in steps])[:2]
-        return cv2.warpAffine(
-            picture, total, (side, side), None, cv2.INTER_CUBIC, cv2.BORDER_REFLECT
-        )
+    def seen_at(self, points: np.ndarray, zoom: float) -> np.ndarray:
+        """Its picture at points of its wide mask, which lie about `zoom` to a mask pixel."""
+        picture = resized(self.picture, min(len(self.picture), round(zoom * self.box.size[0]) + 1))
+        corner = np.array([self.box.left, self.box.top], np.float32) - 0.5
+        points = (points - corner) * (len(picture) / self.box.size[0]) - 0.5
+        return cv2.remap(picture, points, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
+
+    def labels_at(self, points: np.ndarray) -> np.ndarray:
+        return cv2.remap(self.mask, points, None, cv2.INTER_NEAREST)
 
 
 def check_shown(mask: np.ndarray, part: str) -> None:
@@ -74,26 +76,24 @@ def check_shown(mask: np.ndarray, part: str) -> None:
 def with_borrowed(wide: np.ndarray, part: str, borrowed: BorrowedPart) -> np.ndarray:
     if part != "hair":
         return laid_over(with_part_of(in_crop(wide), in_crop(borrowed.mask), part), wide)
-    crop, size = in_crop(wide), (WIDE_SIDE, WIDE_SIDE)
-    bald = laid_over(without(crop, among(crop, HEADWEAR)), wide)
-    theirs = cv2.warpAffine(
-        borrowed.mask, head_to_head(borrowed.mask, wide), size, flags=cv2.INTER_NEAREST
+    under = bald(wide)
+    theirs = borrowed.labels_at(
+        sampled(sources_for(borrowed.mask, under), Box.square(WIDE_SIDE), WIDE_SIDE)
     )
     hair = theirs == Label.HAIR
-    # Where their head or neck was wider, the hair closes in.
-    gaps = among(theirs, (*FACE, *EARS, Label.NECK, Label.EARRING)) & among(bald, SURROUNDINGS)
-    hair |= gaps & (cv2.dilate(hair.view(np.uint8), np.ones((1, 61), np.uint8)) > 0)
-    kept = among(bald, NEVER_COVERED)
-    kept[CROP.top + EYE_LINE :] |= among(bald, (*FACE, Label.NECK))[CROP.top + EYE_LINE :]
-    hair = connected_to(hair & ~kept, theirs == Label.HAIR)
-    return np.where(hair, np.uint8(Label.HAIR), bald)
-
-
-def head_to_head(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The 2×3 transform that gives one wide mask's head the other's width and place."""
-    there, here = (np.add(cheeks_of(in_crop(x)), CROP.left) for x in (source, target))
-    wider = float(np.clip(np.ptp(here) / np.ptp(there), 0.8, 1.25))
-    taller, level = wider**0.5, CROP.top + EYE_LINE
-    return np.array(
-        [[wider, 0, here.mean() - wider * there.mean()], [0, taller, level * (1 - taller)]]
+    # Where their neck was wider, the hair closes in.
+    gaps = among(theirs, (*FACE, Label.NECK)) & among(under, SURROUNDINGS)
+    hair |= gaps & (
+        cv2.morphologyEx(
+            (hair | ~gaps & among(under, (*FACE, Label.NECK))).view(np.uint8), cv2.MORPH_CLOSE, _GAP
+        )
+        > 0
     )
+    kept = among(under, NEVER_COVERED)
+    kept[CROP.top + _JAW :] |= among(under, (*FACE, Label.NECK))[CROP.top + _JAW :]
+    hair = connected_to(hair & ~kept, theirs == Label.HAIR)
+    return np.where(hair, np.uint8(Label.HAIR), under)
+
+
+def bald(wide: np.ndarray) -> np.ndarray:
+    return laid_over(without(crop := in_crop(wide), among(crop, HEADWEAR)), wide)

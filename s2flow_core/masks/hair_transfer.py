@@ -6,7 +6,7 @@ import numpy as np
 from ..imageops.filters import gaussian
 from ..imageops.morphology import connected_to, convex_hull
 from ..labels import BROWS, EARS, FACE, HEADWEAR, SURROUNDINGS, Label, among
-from .borrowing import head_to_head
+from .head_fit import head_to_head
 from .outline_change import mapped, offset_alike, pixels_to
 from .shaping import EYE_LINE, without
 from .wide import CROP, ground_behind, in_crop

@@ -15,6 +15,7 @@ _HALF_WIDTH, _LIFT, _GAP = 70, 15, 20
 _TEETH_SHOW = 9  # the gap from which they do
 _RESTING_LINE = 0.7 * np.cos(8 * ACROSS) * (1 - ACROSS**2)  # it dips under the middle of the lip
 _OPENING = (1 - np.minimum(1, (ACROSS / 0.96) ** 2)) ** 0.65  # the gap between parted lips
+_USUAL_PLACE = np.pad(np.ones((100, 152), bool), ((320, 92), (180, 180)))  # the crop is aligned
 _SUBPIXEL = 4  # bits
 
 
@@ -30,7 +31,8 @@ class Mouth(NamedTuple):
     @classmethod
     def of(cls, mask: np.ndarray) -> "Mouth | None":
         mouth = among(mask, LIPS_AND_MOUTH)
-        mouth = connected_to(mouth, erode(mouth, 4))  # and no speck beside it
+        # Not a speck beside it, nor a red scarf below.
+        mouth = connected_to(mouth, erode(mouth, 3) & _USUAL_PLACE)
         upper, lower = (mouth & (mask == lip) for lip in LIPS)
         if upper.sum() + lower.sum() < 300:
             return None
@@ -123,7 +125,8 @@ class Mouth(NamedTuple):
 
     def onto(self, mask: np.ndarray) -> np.ndarray:
         """The mask with this mouth in place of its own."""
-        result = np.where(among(mask, LIPS_AND_MOUTH), np.uint8(Label.SKIN), mask)
+        own = connected_to(among(mask, LIPS_AND_MOUTH), _USUAL_PLACE)
+        result = np.where(own, np.uint8(Label.SKIN), mask)
         drawn, curves = result.copy(), self.curves
         for label, first, second in ((Label.MOUTH, 1, 2), (LIPS[0], 0, 1), (LIPS[1], 2, 3)):
             ring = np.append(curves[first], curves[second][::-1]) * 2**_SUBPIXEL

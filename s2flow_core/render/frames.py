@@ -7,12 +7,11 @@ import cv2
 import numpy as np
 
 from ..imageops.colour import as_rgb, from_hex, to_float, to_lab, tones_of
-from ..imageops.filters import inpaint, resized, smoothstep
+from ..imageops.filters import FIELD_SIDE, inpaint, resized, smoothstep
 from ..imageops.morphology import close, connected_to, dilate, distance_to, erode
 from ..labels import BROWS, EYES, MASK_SIDE, Label, among
 from ..masks.borrowing import BorrowedPart
-from ..masks.wide import CROP, in_crop
-from ..photo.face import Face
+from ..masks.wide import in_crop
 from .roi import ROI
 
 _WIRE, _THICKEST = 3, 13  # in mask pixels
@@ -99,11 +98,7 @@ def material_of(part: BorrowedPart) -> Material:
     if np.count_nonzero(worn := labels == Label.GLASSES) < 100:
         return Material()
     roi = ROI.around(worn, 10, 3 * MASK_SIDE)
-    box = roi.box.rescaled(MASK_SIDE // 2, MASK_SIDE)
-    centre = complex(
-        box.left + box.right + 2 * CROP.left - 1, box.top + box.bottom + 2 * CROP.top - 1
-    )
-    photo = to_float(part.seen_through(Face(centre / 2, box.size[0] / 2), roi.size))
+    photo = to_float(part.seen_in(roi.box.rescaled(FIELD_SIDE, MASK_SIDE), roi.size))
     matte, depth = rims_in(roi, photo, labels), roi.cut(_depth(labels))
     skin = photo[roi.cut(among(labels, (Label.SKIN, Label.NOSE))) > 0.5]
     if not (len(skin) and (matte > 0.7).sum() > 50):

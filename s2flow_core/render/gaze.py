@@ -3,14 +3,17 @@
 import cv2
 import numpy as np
 
-from ..imageops.filters import blur
-from ..imageops.morphology import box_around
+from ..imageops.colour import to_float
+from ..imageops.filters import resized, smoothstep
 from ..labels import EYES, MASK_SIDE, Label, among
-from ..photo.face import Face
+from ..masks.eyes import Lids
+from .irises import iris_in
 from .layer import Layer
+from .roi import ROI
+from .subject import Subject
 
 _LEAST, _MOST = 2, 20  # in mask pixels
-_FARTHEST = 0.2  # of the eye's width, past which the iris would lose its shape
+_FARTHEST = 0.26  # of half the eye's width, past which the iris would lose its shape
 
 
 def glance_in(start: np.ndarray, painted: np.ndarray) -> float:
@@ -31,16 +34,35 @@ def with_eyes_put_back(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
     return np.where(among(start, EYES) | among(painted, EYES), start, painted)
 
 
-def glance(face: Face, mask: np.ndarray, distance: float) -> Layer:
+def glance(
+    subject: Subject, crop: np.ndarray, mask: np.ndarray, distance: float, final: bool
+) -> Layer | None:
     """Slides each iris between lids that stay where they are."""
-    motion = np.zeros((MASK_SIDE, MASK_SIDE, 2), np.float32)
-    for eye in (eye for eye in EYES if (mask == eye).any()):
-        _, left, _, right = box_around(mask == eye, 0)
-        width = right - left
-        across = (2 * np.arange(MASK_SIDE) + 1 - left - right) / width
-        rigid = np.clip(1.8 * (1 - np.abs(across)), 0, 1)
-        travel = np.clip(distance, -_FARTHEST * width, _FARTHEST * width) / MASK_SIDE
-        motion[..., 0] -= (
-            travel * rigid * np.minimum(1, 1.5 * blur((mask == eye).astype(np.float32), 1))
+    if not (eyes := among(mask, EYES)).any():
+        return None
+    roi = ROI.around(eyes, 4, min(subject.working_side(final), 4 * MASK_SIDE))
+    (y, x), motion = roi.grid, np.zeros((roi.size, roi.size, 2), np.float32)
+    photo = to_float(resized(crop, MASK_SIDE))
+    for eye in (mask == label for label in EYES if (mask == label).sum() > 60):
+        lids = Lids.of(eye)
+        centre, radius = iris_in(photo, eye)
+        travel = float(np.clip(distance / lids.half, -_FARTHEST, _FARTHEST)) * lids.half
+        centre += travel
+        ends = centre.real - radius - 1, centre.real + radius + 1
+        corners = (
+            min(lids.middle - 0.9 * lids.half, ends[0] - 6),
+            max(lids.middle + 0.9 * lids.half, ends[1] + 6),
         )
-    return Layer.moving(face, motion)
+        right = np.interp(x, (corners[0], *ends, corners[1]), (0, -travel, -travel, 0)).astype("f4")
+        (top, bottom), (there_top, there_bottom) = lids.at(x), lids.at(x + right)
+        # The lids slope, and what slides in from beside them must be eyeball and not lid.
+        depth = ((y - top) / np.maximum(bottom - top, 1)).clip(0, 1)
+        down = (there_top - top).clip(0) * (1 - depth) ** 2 + (there_bottom - bottom).clip(
+            None, 0
+        ) * depth**2
+        down *= smoothstep(np.hypot(x - centre.real, y - centre.imag), radius, radius + 5) * (
+            right != 0
+        )
+        inside = smoothstep(np.minimum(y - top, bottom - y), 0, 2)
+        motion += cv2.merge([right * inside, down * inside]) / (2 * roi.box.size[0])
+    return Layer.moving(roi.frame(subject.parsed.face), motion)

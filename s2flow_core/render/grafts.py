@@ -9,8 +9,7 @@ from ..imageops.warps import optical_flow, warped
 from ..labels import BROWS, FACE, MASK_SIDE, Label, among
 from ..masks.borrowing import BorrowedPart
 from ..masks.parts import PARTS
-from ..masks.wide import CROP, in_crop
-from ..photo.face import Face
+from ..masks.wide import in_crop
 from .layer import Layer
 from .roi import ROI
 from .state import Rendering
@@ -32,10 +31,7 @@ def grafted(
     roi = ROI.around(hole, 22, subject.working_side(final))
     frame, box = roi.frame(subject.parsed.face), roi.box.rescaled(FIELD_SIDE, MASK_SIDE)
     photo = to_float(rendering.pixels_in(subject, frame, roi.size))
-    centre = complex(
-        box.left + box.right + 2 * CROP.left - 1, box.top + box.bottom + 2 * CROP.top - 1
-    )
-    picture = to_float(part.seen_through(Face(centre / 2 - shift, box.size[0] / 2), roi.size))
+    picture = to_float(part.seen_in(box, roi.size, shift))
 
     # Two frames of one person match closely around the part. Two people only roughly.
     small = roi._replace(side=MASK_SIDE)

@@ -41,9 +41,8 @@ def recoloured(
     if not change.any():
         return state.rendering
     # The generator has seen only natural colours, and is asked for the nearest.
-    dyed = _dyed(
-        subject, state, np.clip(hair.colour + change, *_NATURAL).astype("f4") - hair.colour
-    )
+    was, wanted = np.clip([hair.colour, hair.colour + change], *_NATURAL).astype(np.float32)
+    dyed = _dyed(subject, state, wanted - was)
     old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
     dye = min(1, sum(x.value for x in colours))
@@ -86,6 +85,7 @@ def _change_of(
             aged = (then - now) / (1 - now) * (lightest - colour)
         else:  # only as far as it is grey: light, and with little colour
             grey = smoothstep(colour[0], 25, 45) * (1 - smoothstep(np.hypot(*colour[1:]), 10, 20))
+            grey *= smoothstep(subject.years, 30, 52)  # or else it is ash blond
             aged = (
                 grey * max(now - then, -years / 60) / max(now, 0.5) * (_youthful(subject) - colour)
             )

@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from ..document.edit import Edit
+from ..imageops.morphology import erode
 from ..imageops.warps import warped
 from ..labels import EYES, HEADWEAR, LIPS_AND_MOUTH, Label, among
+from ..masks.borrowing import bald
 from ..masks.eyes import with_eyes_opened
 from ..masks.liquify import motion_of
 from ..masks.parts import split_by_part
@@ -52,12 +54,11 @@ def intent_of(edit: Edit, parsed: np.ndarray) -> Intent:
                 shown = np.where(region & (shown == stroked), start, shown)
                 stroked = np.where(region, start, stroked)
                 del shares[name]
-    if (eyes := shapes.get("eyes", 0)) > 0 and "eyes" not in edit.worn:
+    if shapes.get("eyes", 0) > 0 and "eyes" not in edit.worn:
         opened = with_eyes_opened(crop := in_crop(stroked))
         if (shut := opened != crop).any():
             stroked, shown = (_with(x, shut, opened) for x in (stroked, shown))
-            shares["eyes"] = min(1, 2 * eyes)
-            shapes["eyes"] = max(0, 2 * eyes - 1)
+            shares["eyes"] = min(1, 1.5 * shapes.pop("eyes"))
     if "glasses" in edit.worn:  # they are drawn as painted ones are
         crop = in_crop(shown)
         stroked = _with(
@@ -65,7 +66,9 @@ def intent_of(edit: Edit, parsed: np.ndarray) -> Intent:
         )
         shares["glasses"] = edit.share("part:glasses")
     if "hair" in edit.worn:  # the old hair goes wherever the new does not hide it
-        stroked = np.where(among(stroked, HEADWEAR) & (shown != Label.HAIR), shown, stroked)
+        thick = erode(shown == Label.HAIR, 4)  # its thin edge would show the old through it
+        bared = among(stroked, HEADWEAR) & ~thick
+        stroked = np.where(bared, np.where(shown == Label.HAIR, bald(stroked), shown), stroked)
         shares["hair"] = edit.share("part:hair")
     return Intent(stroked, shown, shapes, shares)
 

@@ -19,14 +19,17 @@ _UPPER, _LOWER = (60, -1, 1.0), (30, 1, 0.35)
 _LEAST = 120  # pixels of eye
 
 
-def lashes(subject: Subject, painted: np.ndarray, share: float, final: bool) -> Layer | None:
-    photo = to_float(resized(subject.parsed.crop, MASK_SIDE))
-    changed = tuple(x for x in EYES if ((painted == x) != (subject.mask == x)).any())
+def opened_in(start: np.ndarray, painted: np.ndarray) -> list[np.ndarray]:
+    """Each eye that the generator has drawn."""
+    changed = tuple(x for x in EYES if ((painted == x) != (start == x)).any())
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(among(painted, changed).view(np.uint8))
-    drawn = [pieces == 1 + i for i in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > _LEAST)]
-    # They lie along the painted lids, which an eye at part strength has not reached.
-    if not (drawn and (share := float(smoothstep(share, 0.5, 1)))):
-        return None
+    return [pieces == 1 + i for i in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] > _LEAST)]
+
+
+def lashes(
+    subject: Subject, painted: np.ndarray, drawn: list[np.ndarray], share: float, final: bool
+) -> Layer:
+    photo = to_float(resized(subject.parsed.crop, MASK_SIDE))
     eyes = np.any(drawn, axis=0)
     near = dilate(eyes, 8) & (subject.mask != Label.GLASSES) | eyes
     colour, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eyes)

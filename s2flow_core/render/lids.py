@@ -8,7 +8,7 @@ from ..imageops.filters import gaussian, normalised_blur, resized, smoothstep
 from ..imageops.morphology import box_around, connected_to, dilate, erode
 from ..imageops.warps import warped
 from ..labels import EYES, MASK_SIDE, Label, among
-from ..masks.eyes import LOWER_LID_SHARE
+from ..masks.eyes import LOWER_LID_SHARE, Lids
 from .lashes import along_a_lid, weight_of_lashes
 from .layer import Layer
 from .plan import Mask
@@ -44,16 +44,13 @@ def _lid(
 ) -> Layer:
     roi, (_, left, _, right) = ROI.around(eye, 24, subject.working_side(final)), box_around(eye, 0)
     (y, x), columns = roi.grid, np.arange(left, right)
-    middle, half = (left + right - 1) / 2, (right - left) / 2 + 2
-    first, height = eye[:, columns].argmax(axis=0) - 0.5, eye[:, columns].sum(axis=0)
-
-    def smooth(edge: np.ndarray, at: np.ndarray, degree: int) -> np.ndarray:
-        fit = np.polyfit((columns - middle) / half, edge, degree)
-        return np.polyval(fit, ((at - middle) / half).clip(-1.15, 1.15)).astype(np.float32)
+    lids = Lids.of(eye)
+    middle, half = lids.middle, lids.half
 
     def edges(at: np.ndarray) -> tuple[np.ndarray, ...]:
         """The lids as they were, and as they are."""
-        top, bottom = smooth(first, at, 4) - 0.8, smooth(first + height, at, 3) + 0.6
+        top, bottom = lids.at(at)
+        top, bottom = top - 0.8, bottom + 0.6  # no sliver of the eye may stay
         gap = (bottom - top).clip(0) * smoothstep(np.abs(at - middle), half + 4, half - 3)
         rise = closed * LOWER_LID_SHARE * gap
         return bottom - gap, bottom, bottom - gap + closed * gap - rise, bottom - rise

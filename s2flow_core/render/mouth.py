@@ -11,10 +11,11 @@ from ..imageops.filters import (
     FIELD_Y,
     field_labels,
     gaussian,
+    scaled,
     smoothstep,
 )
 from ..imageops.morphology import feather
-from ..labels import FACE, MASK_SIDE, Label, among
+from ..labels import EYES, FACE, MASK_SIDE, Label, among
 from ..masks.mouth import ACROSS, Mouth
 from .folds import folds
 from .layer import Layer
@@ -83,7 +84,8 @@ def _along_the_seam(mouth: Mouth, crop: np.ndarray) -> Mouth:
 
 def _moved(subject: Subject, labels: np.ndarray, old: Mouth, new: Mouth, side: int) -> Layer:
     roi = ROI(_LOWER_FACE, side)
-    skin = _skin_steps(field_labels(labels), old, new)
+    painted = field_labels(among(labels, EYES) != among(subject.mask, EYES))  # they stay so
+    skin = scaled(_skin_steps(field_labels(labels), old, new), 1 - feather(painted, 6, 40))
     right, down = cv2.split(roi.cut(skin))
     y, x = roi.grid
     was, now = old.curves, new.curves

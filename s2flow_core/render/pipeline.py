@@ -110,7 +110,9 @@ def _retouched(
         teeth = plan.tints.get("teeth")
         rendering = with_mouth(subject, rendering, mask, plan.mouth, teeth, strength, final)
     if plan.glance:
-        rendering = rendering.under(subject, glance(face, mask.labels, strength * plan.glance))
+        rendering = rendering.under(
+            subject, glance(subject, rendering.crop, mask.labels, strength * plan.glance, final)
+        )
     if (closed := -plan.shapes.get("eyes", 0)) > 0:
         rendering = with_lids(subject, rendering, mask, closed * strength, final)
     if (motion := motion_of(mask.labels, plan.shapes)) is not None:

@@ -109,7 +109,8 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
         if lips.any() and Mouth.of(start) and (mouth := Mouth.of(painted)):
             painted = np.where(lips, start, painted)
     strokes, drawn = _strokes_in(start, painted)
-    settings, values = _settings_of(edit), edit.values
+    settings, values = _settings_of(edit), values_of(edit.values)
+    shapes = shapes | {name: values[name] for name in ("jaw", "nose", "brows")}
     tints = {
         k: Tint(k, v, edit.share(f"colour:{k}") * edit.strength)
         for k, v in edit.colours.items()

@@ -10,7 +10,8 @@ from ..imageops.morphology import dilate, feather
 from ..labels import EYES, FEATURES, HEADWEAR, MASK_SIDE, SURROUNDINGS, among
 from ..masks.parts import split_by_part
 from .brows import brow_hairs
-from .lashes import lashes
+from .eyeballs import eyeball
+from .lashes import lashes, opened_in
 from .layer import Layer
 from .lighting import Lighting
 from .outlines import warp_to
@@ -72,9 +73,15 @@ def to_the_outlines(
     """Warps the strokes that were not drawn, and what the generator left of those that were."""
     share, wanted = dict(shares), painted.labels
     rendering = rendering.under(subject, _warp(subject, splices, drawn, painted, shares, strength))
-    if any(splice.stroke.part.labels == EYES for splice in splices):
-        lids = lashes(subject, wanted, strength * share.get("eyes", 1), final)
-        rendering = rendering.under(subject, lids)
+    # These lie along the painted lids, which an eye at part strength has not reached.
+    opened = float(smoothstep(strength * share.get("eyes", 1), 0.5, 1))
+    opened *= any(splice.stroke.part.labels == EYES for splice in splices)
+    if opened and (eyes := opened_in(subject.mask, wanted)):
+        for eye in eyes:
+            rendering = rendering.under(
+                subject, eyeball(subject, rendering.crop, eye, np.any(eyes, axis=0), opened, final)
+            )
+        rendering = rendering.under(subject, lashes(subject, wanted, eyes, opened, final))
     if final:
         hairs = brow_hairs(subject, rendering.crop, wanted, strength * share.get("brows", 1))
         rendering = rendering.under(subject, hairs)

@@ -57,6 +57,13 @@ class ROI(NamedTuple):
         part = resized(part, self.size)
         return to_float(part) if part.dtype == np.uint8 else part.astype(np.float32, copy=False)
 
+    def in_place(self, picture: np.ndarray) -> np.ndarray:
+        """The reverse of `cut`, at the mask's size and with zeros round it."""
+        box = self.box.rescaled(FIELD_SIDE, MASK_SIDE)
+        whole = np.zeros((MASK_SIDE, MASK_SIDE, *picture.shape[2:]), picture.dtype)
+        whole[box.slices] = resized(picture, box.size[0])
+        return whole
+
     def blur(self, picture: np.ndarray, radius: float) -> np.ndarray:
         return blur(picture, radius * self.zoom)
 

@@ -29,7 +29,7 @@ _LOWER = (
 )
 _CROWN = 20  # the height of a front tooth
 _ENAMEL, _DENTINE, _GUM = np.array([(1, 1, 0.975), (1, 0.88, 0.72), (0.84, 0.54, 0.52)], "f4")
-_WARM_SHADE = np.array([0.86, 1.04, 1.14], np.float32)  # the light in a mouth has come off flesh
+WARM_SHADE = np.array([0.86, 1.04, 1.14], np.float32)  # the light in a mouth has come off flesh
 _STRETCH = 1.3, 1.6  # between these growths of the gap, new teeth take over from the photo's
 
 
@@ -50,8 +50,9 @@ def teeth(
         return None
     roi = ROI.around(new.onto(np.ones_like(labels)) != Label.SKIN, 8, subject.working_side(final))
     (y, x), unit = roi.grid, roi.side / MASK_SIDE
-    small = to_float(resized(crop, MASK_SIDE))
-    white, black, lips = _palette(small, new.onto(labels))
+    small, drawn = to_float(resized(crop, MASK_SIDE)), new.onto(labels)
+    white, black = enamel_in(small, labels), tones_of(small[::4, ::4].reshape(-1, 3), 50)[0]
+    lips = np.array(cv2.mean(small, among(drawn, LIPS).view(np.uint8))[:3], np.float32)
     if tint:
         white += tint.share * (from_hex(tint.colour) * white.mean() / 0.88 - white)
     _, upper, lower, _ = new.heights_at(x)
@@ -65,11 +66,8 @@ def teeth(
     # The lips shade it, and so does whatever shades them.
     light = 1 - 0.34 * np.exp(-(y - upper).clip(0) / 2.4)
     light *= 1 - 0.16 * np.exp(-(lower - y).clip(0) / 1.6)
-    light *= (
-        _light_across(small, new.onto(labels), new, x)
-        * smoothstep(np.abs(across), 0.93, 0.62) ** 0.7
-    )
-    inside = gaussian(inside * as_rgb(light.astype("f4")) ** _WARM_SHADE, 0.45 * soft * unit)
+    light *= _light_across(small, drawn, new, x) * smoothstep(np.abs(across), 0.93, 0.62) ** 0.7
+    inside = gaussian(inside * as_rgb(light.astype("f4")) ** WARM_SHADE, 0.45 * soft * unit)
     depths = black + 0.2 * (lips - black).clip(0)
     inside = depths + inside * (1 - depths / np.maximum(white, depths))
 
@@ -104,17 +102,17 @@ def _light_across(photo: np.ndarray, labels: np.ndarray, mouth: Mouth, x: np.nda
     return np.exp(slope * mouth.across(x) - 0.25 * abs(slope)).clip(None, 1.04)
 
 
-def _palette(photo: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The colours of lit enamel, of the photo's deepest shadow, and of the lips."""
-    face = tones_of(photo[::2, ::2][among(labels, (*BARE, *LIPS))[::2, ::2]], 20)
-    lit = (2 * face[-1] + face[-6]) / 3 + 0.02
+def enamel_in(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The colour of white teeth in this face's light."""
+    if not (face := among(labels, (*BARE, *LIPS, *EYES))[::2, ::2]).any():
+        return _ENAMEL.copy()
+    pixels = photo[::2, ::2][face]
+    tones = np.resize(tones_of(pixels, 20), (20, 3))
+    lit = (2 * tones[-1] + tones[-6]) / 3 + 0.02
     # Dark skin hides how strong the light is, but its highlights and the eyes' whites do not.
-    glints = np.quantile(luminance(photo)[among(labels, (*BARE, *EYES))], 0.997)
+    glints = np.quantile(luminance(pixels[None]), 0.997)
     strength = max(lit.mean(), 0.5 * (lit.mean() + glints) - 0.03)
-    white = (lit / lit.mean()) ** 0.3 * min(0.9, 0.17 + 0.93 * strength) * _ENAMEL
-    black = tones_of(photo[::4, ::4].reshape(-1, 3), 50)[0]
-    lips = photo[among(labels, LIPS)]
-    return white, np.minimum(black, face[0]), lips.mean(axis=0) if len(lips) else face[4]
+    return (lit / lit.mean()) ** 0.3 * min(0.9, 0.17 + 0.93 * strength) * _ENAMEL
 
 
 def _inside(
@@ -173,7 +171,7 @@ def _row(
     height = _CROWN * (1 - 0.22 * far / joints[-1])
     to_gum = height - lift - 7.5 * np.abs(place + 0.08 * uneven[2]) ** 2.8 - rise
     # Each crown is rounded, and the row curves away into the cheek, each behind the last.
-    back = far / joints[-1]
+    back = np.minimum(1, far / joints[-1])
     rounded = 1 - (0.1 + 0.2 * back) * np.abs(place - 0.1) ** 2.4
     light = rounded * (1 - 0.3 * back**2) * (1 + 0.012 * uneven[1])
     light = light * (1 - 0.1 * smoothstep(to_gum, 6, 0) - 0.05 * np.exp(-rise.clip(0) / 2))
@@ -184,7 +182,7 @@ def _row(
     warm = 0.3 * smoothstep(to_gum, 12, 0) + 0.4 * smoothstep(far, 20, 42)
     warm += 0.3 * np.exp(-to_joint / 1.6)
     colour = white * (1 + as_rgb((0.62 * warm).astype("f4")) * (_DENTINE - 1))
-    colour *= as_rgb(light.astype("f4")) ** _WARM_SHADE
+    colour *= as_rgb(light.astype("f4")) ** WARM_SHADE
     # Wet enamel mirrors the light along each crown's inner ridge.
     ridge = place + 0.5 + 0.12 * uneven[2] - 0.012 * (rise - 7) ** 2
     wet = np.exp(-np.square(ridge * width / 2.2) - np.square((rise - 7.5 - uneven[0]) / 3.2))

@@ -7,12 +7,13 @@ import cv2
 import numpy as np
 
 from ..imageops.colour import from_hex, from_lab, luminance, to_float, to_lab
-from ..imageops.filters import gaussian, resized, smoothstep
+from ..imageops.filters import resized, smoothstep
 from ..imageops.matting import matte_of
-from ..imageops.morphology import box_around, dilate, distance_to, erode
+from ..imageops.morphology import dilate, distance_to, erode
 from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, among
 from .frames import rims_in
 from .illuminant import under_light
+from .irises import iris_in
 from .layer import Layer
 from .plan import Mask, Tint
 from .roi import ROI
@@ -20,7 +21,6 @@ from .state import Rendering
 from .subject import Subject, stage
 
 _FIBRES = np.random.RandomState(0).rand(70)
-_IRIS = 11.6  # its radius in mask pixels, which varies little between people
 
 
 def _lips(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def _enamel(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     if not (mouth.any() and lips.any()):
         return np.zeros(mouth.shape, np.float32)
     lightness, red, _ = cv2.split(to_lab(roi.blur(photo, 0.3)))
-    red /= lightness + 15
+    red = np.divide(red, lightness + 15)
     palest, reddest = np.quantile(red[mouth], 0.15), np.median(red[lips])
     bright = np.quantile(lightness[mouth], 0.9)
     matte = smoothstep((red - palest) / max(reddest - palest, 0.03), 0.75, 0.35)
@@ -69,7 +69,7 @@ def _irises(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     light, matte = luminance(photo), np.zeros(photo.shape[:2], np.float32)
     for eye in (labels == label for label in EYES if (labels == label).sum() > 60):
         shown = smoothstep(roi.blur(roi.cut(eye), 0.9), 0.45, 0.9)
-        centre, radius = _iris_in(roi, light, shown, eye)
+        centre, radius = iris_in(roi.in_place(photo), eye)
         out = np.hypot(x - centre.real, y - centre.imag) / radius
         ring = (out > 0.55) & (out < 0.85) & (shown > 0.5)
         if not ring.any():
@@ -87,32 +87,6 @@ def _irises(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
         fibres = 1 - 0.3 * fibres * smoothstep(usual, 0.3, 0.1) - 0.25 * smoothstep(out, 0.65, 0.35)
         matte += shown * pupil * limbus * (1 - glint) * (0.25 + 0.75 * lid) * fibres
     return matte
-
-
-def _iris_in(
-    roi: ROI, light: np.ndarray, shown: np.ndarray, eye: np.ndarray
-) -> tuple[complex, float]:
-    """The circle whose sides step most from dark to light (Daugman 1993)."""
-    (y, x), unit = roi.grid, roi.side / MASK_SIDE
-    top, left, bottom, right = box_around(eye, 0)
-    rows, columns = np.mgrid[top - 2 : bottom - 1 : 0.5, left + 5 : max(right - 5, left + 6) : 0.5]
-    centres = (columns + 1j * rows).ravel()
-    angles = np.exp(1j * np.r_[-0.5:1.1:9j, np.pi - 1.1 : np.pi + 0.5 : 9j])
-    soft, radii = np.sqrt(gaussian(light, 0.6 * unit)), _IRIS * np.linspace(0.85, 1.15, 7)
-
-    def at(field: np.ndarray, radius: float) -> np.ndarray:
-        points = (centres[:, None] + radius * angles - complex(x[0, 0], y[0, 0])) * unit
-        return cv2.remap(
-            field, points.real.astype("f4"), points.imag.astype("f4"), cv2.INTER_LINEAR
-        )
-
-    darker = at(soft, 2).mean(axis=1)
-    steps = [
-        ((at(soft, r + 1.3) - at(soft, r - 1.3)) * at(shown, r)).mean(axis=1) - 0.03 * darker
-        for r in radii
-    ]
-    size, place = np.unravel_index(np.argmax(steps), (len(radii), len(centres)))
-    return complex(centres[place]), float(radii[size])
 
 
 class _Tinted(NamedTuple):

@@ -5,12 +5,15 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from ..imageops.filters import field_labels, inpaint, mix, resized, scaled, smoothstep
+from ..box import Box
+from ..imageops.filters import field_labels, gaussian, inpaint, mix, resized, scaled, smoothstep
 from ..imageops.morphology import dilate, distance_to
-from ..labels import FACE, WIDE_SIDE, Label, among
-from ..masks.borrowing import BorrowedPart, head_to_head
+from ..labels import FACE, MASK_SIDE, WIDE_SIDE, Label, among
+from ..masks.borrowing import BorrowedPart, bald
+from ..masks.head_fit import sampled, sources_for
 from ..masks.wide import in_crop
 from .hair import FLYAWAYS, find_hair
+from .illuminant import illuminant_of
 from .layer import Layer
 from .plan import Mask
 from .roi import WideROI
@@ -37,18 +40,11 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     face = subject.parsed.face
     roi = WideROI.around(face, mask.labels == Label.HAIR, 3 * FLYAWAYS, 1 if final else 0.5)
     fine = roi._replace(side=roi.side * (2 if final and roi.frame.side > 1.3 * roi.side else 1))
-    matrix = head_to_head(part.mask, subject.wide_mask)
-    size = (WIDE_SIDE, WIDE_SIDE)
-    theirs = roi.labels(cv2.warpAffine(part.mask, matrix, size, flags=cv2.INTER_NEAREST))
-    pixels = part.placed(matrix, fine.box, fine.side)
-    if not (
-        hair := find_hair(
-            fine,
-            pixels,
-            fine.labels(cv2.warpAffine(part.mask, matrix, size, flags=cv2.INTER_NEAREST)),
-        )
-    ):
+    points = sampled(sources_for(part.mask, bald(subject.wide_mask)), roi.box, fine.side)
+    theirs = part.labels_at(points)
+    if not (hair := find_hair(fine, part.seen_at(points, fine.side / roi.box.size[0]), theirs)):
         return None
+    theirs = np.ascontiguousarray(theirs[:: fine.side // roi.side, :: fine.side // roi.side])
     ours, unit = roi.labels(mask.labels), roi.unit
     wanted = ours == Label.HAIR
     from_wanted = distance_to(wanted) / unit
@@ -57,16 +53,28 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     allowed = resized(smoothstep(from_wanted / reach, 1, 0.2), fine.side)
     # Where their head was wider, there is more of the hair beside it, in this head's shade.
     gaps = wanted & (theirs != Label.HAIR) & ~among(theirs, (Label.BACKGROUND, Label.CLOTHES))
-    closing = resized(smoothstep(roi.blur(dilate(gaps, 5 * unit) & wanted, 2), 0.2, 0.9), fine.side)
-    alpha = np.maximum(hair.matte * allowed, closing)
+    closing = resized(smoothstep(roi.blur(dilate(gaps, 4 * unit) & wanted, 3), 0.3, 0.9), fine.side)
+    alpha = np.maximum(hair.matte * allowed, closing) * _ends(part, points)
     # Thin hair holds the colour of what was behind it, so it takes that of the hair nearby.
     nearby = resized(
         inpaint(resized(hair.photo, roi.side), resized(hair.core.astype("f4"), roi.side) > 0.5),
         fine.side,
     )
-    colour = mix(nearby, hair.photo, smoothstep(hair.matte, 0.6, 1))
+    colour = mix(nearby, hair.photo, smoothstep(hair.matte, 0.5, 0.95))
+    crop = part.seen_in(Box.square(MASK_SIDE), MASK_SIDE)
+    colour *= subject.illuminant / illuminant_of(crop, in_crop(part.mask))
     shadow = (
         0.35 * np.roll(roi.blur(wanted, 7), round(4 * roi.side / roi.box.size[0]), axis=0) * on_face
     )
     fade = 1 - (1 - alpha) * (1 - resized(shadow * (shadow > 2e-3), fine.side))
     return Layer(roi.frame, fade > 0, fade, scaled(colour, alpha))
+
+
+def _ends(part: BorrowedPart, points: np.ndarray) -> np.ndarray:
+    """Hair that its own photo cut off at the bottom thins out there, lock by lock."""
+    widths = np.count_nonzero(part.mask == Label.HAIR, axis=1)
+    last, (x, y) = np.flatnonzero(widths)[-1], cv2.split(points)
+    noise = np.random.RandomState(0).randn(2, 1, 4 * WIDE_SIDE)
+    length = 26 + 11 * gaussian(noise[0], 1.2)[0] + 60 * gaussian(noise[1], 36)[0]
+    length = length.clip(6) * smoothstep(widths[last - 6], 40, 90)
+    return smoothstep(last - y - length[(4 * x).astype(int).clip(0, len(length) - 1)], -18, 12)

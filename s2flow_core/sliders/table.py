@@ -10,6 +10,7 @@ from ..imageops.colour import from_hex, to_lab
 Zone = Literal["head", "face", "skin", "beard", "cosmetics", "hair"]
 Source = Literal["ages", "gender", "examples", "colour", "own", "shape", "retouch"]
 Group = Literal["Expression", "Face", "Hair", "Skin", "Yours"]
+Settings = tuple[tuple[str, float], ...]
 HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
 
@@ -35,6 +36,7 @@ class Slider(NamedTuple):
     years: int = 0  # that 1 stands for
     ages: tuple[float, float] = (0, 0)  # between which it acts
     group: Group = "Yours"
+    brings: tuple[Settings, Settings] = (), ()  # other sliders, at its ends
 
     def span(self, age: float, value: float) -> tuple[float, float]:
         """The ages from and to which it takes a face."""
@@ -71,6 +73,7 @@ SLIDERS = {
         overlay=True,
         ages=(15, 100),
         years=30,
+        brings=((("smooth", 0.6), ("brows", 0.15)), ()),
         group="Face",
     ),
     "gender": Slider(
@@ -84,6 +87,10 @@ SLIDERS = {
         donor=(0.3, 0.3),
         fresh=(0.5, 0),
         bristles=0.12,
+        brings=(
+            (("beard", -1), ("makeup", 0.55), ("jaw", -0.3), ("nose", -0.45), ("brows", 0.55)),
+            (("jaw", 0.45), ("nose", 0.25), ("brows", -0.4)),
+        ),
         group="Face",
     ),
     "beard": Slider(
@@ -147,9 +154,11 @@ HAIR_COLOURS = {name: slider.colour for name, slider in SLIDERS.items() if slide
 
 
 def values_of(style: Mapping[str, float]) -> dict[str, float]:
-    """Every slider's, in the table's order. A feminine face is shaved, unless given a beard."""
+    """Every slider's, in the table's order. What one brings fills the room that the user left."""
     values = {name: style.get(name, 0) for name in SLIDERS}
-    values["beard"] += min(0, values["gender"]) * (1 - abs(values["beard"]))
+    for name, value in style.items():
+        for other, amount in SLIDERS[name].brings[value > 0]:
+            values[other] += abs(value) * amount * (1 - abs(values[other]))
     return values
 
 
