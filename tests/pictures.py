@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from types import SimpleNamespace
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -12,6 +13,7 @@ import skimage.data
 from PIL import Image, ImageCms
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import IFDRational
+from psd_tools import PSDImage
 from PySide6.QtGui import QColorSpace, QImage
 
 from s2flow_core import Edit, Project
@@ -120,3 +122,23 @@ def manifest_with(**fields):
         members["project.json"] = json.dumps(manifest)
 
     return change
+
+
+def layers_in(path):
+    """Names, places and RGBA pictures from the bottom up."""
+    if path.suffix == ".psd":
+        yield from ((x.name, x.offset, x.topil().convert("RGBA")) for x in PSDImage.open(path))
+        return
+    with zipfile.ZipFile(path) as ora:
+        assert ora.infolist()[0].filename == "mimetype"
+        for layer in ElementTree.fromstring(ora.read("stack.xml"))[0][::-1]:
+            place = int(layer.get("x")), int(layer.get("y"))
+            yield layer.get("name"), place, Image.open(ora.open(layer.get("src"))).convert("RGBA")
+
+
+def flattened(path, hidden=()):
+    (_, _, picture), *layers = layers_in(path)
+    for name, place, layer in layers:
+        if name not in hidden:
+            picture.alpha_composite(layer, place)
+    return np.asarray(picture.convert("RGB"))

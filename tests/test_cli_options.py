@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import SITTER, save
+from pictures import SITTER, flattened, save
 from PIL import Image
 
 import s2flow_core
 from app.cli import main
-from s2flow_core import Editor, Preset, saved_presets
+from s2flow_core import Editor, Label, Preset, saved_presets
 from s2flow_core.document.archive import read_project
 from s2flow_core.document.portrait import ParsedFace
+from s2flow_core.masks.wide import placed
 from s2flow_core.photo.face import Face
 from s2flow_core.photo.photo import read_photo
 
@@ -81,6 +82,20 @@ def test_a_projects_entries_are_switched_and_its_edit_is_pasted(asked, capsys):
     assert "holds the unedited photo" in capsys.readouterr().err
     assert main(["edit", "work.s2flow", "-o", "c.png", "--off", "slider:age"]) == 1
     assert "no entry slider:age. Its entries are colour:lips," in capsys.readouterr().err
+
+
+def test_a_colour_shows_in_the_hair_layer_and_a_smile_in_the_face_layer(editor, monkeypatch):
+    monkeypatch.setattr(s2flow_core, "Editor", lambda *_: editor, raising=False)
+    off = "--off part:nose --off paint:hair --off custom:tanned --off slider:hair-red"
+    run(f"edit work.s2flow -o a.ora {off} --off colour:lips --set smile=0.4 --colour hair=#3050b0")
+    stored = read_project(PROJECT)
+    (face,), photo = stored.faces, stored.photo.pixels.astype(int)
+    labels = placed(face.parsed[0], face.face, stored.photo.size)
+    dyed, smiling = (flattened(Path("a.ora"), [x]) - photo for x in ("Face 1", "Hair 1"))
+    hair, lip = labels == Label.HAIR, labels == Label.UPPER_LIP
+    red, _, blue = dyed[hair].mean(axis=0)
+    assert blue - red > 30 and np.abs(smiling[hair]).mean() < 0.5
+    assert np.abs(smiling[lip]).mean() > 2 and np.abs(dyed[lip]).mean() < 0.5
 
 
 def test_eyes_come_from_the_same_place_and_any_part_from_the_face_named(asked, editor):

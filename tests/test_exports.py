@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -13,6 +12,8 @@ from pictures import (
     camera_jpeg,
     distance,
     exported,
+    flattened,
+    layers_in,
     noise,
     profile_of,
     save,
@@ -53,26 +54,6 @@ def written(source, path, edits=(BOTH, BOTH), **options):
     whole = paint(paint(photo.pixels, *project.faces[0]), *project.faces[1])
     export(project, path, "photo", whole.copy, paint=paint, **options)
     return path
-
-
-def layers_in(path):
-    """Names, places and RGBA pictures from the bottom up."""
-    if path.suffix == ".psd":
-        yield from ((x.name, x.offset, x.topil().convert("RGBA")) for x in PSDImage.open(path))
-        return
-    with zipfile.ZipFile(path) as ora:
-        assert ora.infolist()[0].filename == "mimetype"
-        for layer in ElementTree.fromstring(ora.read("stack.xml"))[0][::-1]:
-            place = int(layer.get("x")), int(layer.get("y"))
-            yield layer.get("name"), place, Image.open(ora.open(layer.get("src"))).convert("RGBA")
-
-
-def flattened(path, hidden=()):
-    (_, _, picture), *layers = layers_in(path)
-    for name, place, layer in layers:
-        if name not in hidden:
-            picture.alpha_composite(layer, place)
-    return np.asarray(picture.convert("RGB"))
 
 
 @pytest.mark.parametrize("suffix", [".ora", ".psd"])
