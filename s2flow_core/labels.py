@@ -2,6 +2,7 @@
 
 from enum import IntEnum
 from functools import cache
+from math import isqrt
 
 import cv2
 import numpy as np
@@ -100,6 +101,14 @@ PALETTE = np.array(
     ],
     np.uint8,
 )
+
+
+class Mask(bytes):
+    """Labels that compare and hash by value."""
+
+    @property
+    def labels(self) -> np.ndarray:
+        return np.frombuffer(self, np.uint8).reshape(isqrt(len(self)), -1)
 
 
 def among(labels: np.ndarray, part: tuple[Label, ...]) -> np.ndarray:

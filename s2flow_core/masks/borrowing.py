@@ -1,6 +1,7 @@
 """A part of another photo, kept with its pixels, and where it goes on a face."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from ..box import Box
 from ..errors import EditError
 from ..imageops.filters import resized
 from ..imageops.morphology import box_around, connected_to
-from ..labels import FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, among
+from ..labels import FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, Mask, among
 from ..photo.face import Face
 from .checks import checked_mask
 from .head_fit import sampled, sources_for
@@ -74,6 +75,16 @@ def check_shown(mask: np.ndarray, part: str) -> None:
 
 
 def with_borrowed(wide: np.ndarray, part: str, borrowed: BorrowedPart) -> np.ndarray:
+    return checked_mask(_with_borrowed(Mask(wide.tobytes()), part, borrowed), (WIDE_SIDE,))
+
+
+def bald(wide: np.ndarray) -> np.ndarray:
+    return _bald(Mask(wide.tobytes()))
+
+
+@lru_cache(4)  # every frame of a drag asks again
+def _with_borrowed(mask: Mask, part: str, borrowed: BorrowedPart) -> np.ndarray:
+    wide = mask.labels
     if part != "hair":
         return laid_over(with_part_of(in_crop(wide), in_crop(borrowed.mask), part), wide)
     under = bald(wide)
@@ -95,5 +106,7 @@ def with_borrowed(wide: np.ndarray, part: str, borrowed: BorrowedPart) -> np.nda
     return np.where(hair, np.uint8(Label.HAIR), under)
 
 
-def bald(wide: np.ndarray) -> np.ndarray:
-    return laid_over(without(crop := in_crop(wide), among(crop, HEADWEAR)), wide)
+@lru_cache(2)
+def _bald(mask: Mask) -> np.ndarray:
+    crop = in_crop(mask.labels)
+    return checked_mask(laid_over(without(crop, among(crop, HEADWEAR)), mask.labels), (WIDE_SIDE,))

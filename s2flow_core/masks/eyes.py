@@ -52,7 +52,7 @@ def with_eyes_opened(mask: np.ndarray) -> np.ndarray:
     result = mask.copy()
     for eye in (eye for eye in EYES if is_shut(mask, eye)):
         x, y = _centre(mask, eye)
-        rows, columns = np.indices(mask.shape, np.float32, sparse=True)
+        rows, columns = np.ogrid[:MASK_SIDE, :MASK_SIDE]
         inward = (columns - x) / _SIZE[0] * np.sign(MASK_SIDE / 2 - x)
         arch, down = (1 - inward**2).clip(0), rows - y - 1.5 * inward
         almond = (-down < _SIZE[1] * arch**0.8 * (1 + 0.15 * inward)) & (

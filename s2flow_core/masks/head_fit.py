@@ -36,7 +36,7 @@ def sources_for(theirs: np.ndarray, bald: np.ndarray) -> np.ndarray:
     their_rays, our_rays = (_along(labels, angles) for labels in (theirs, bald))
     hairline = _reach(among(their_rays, (*FACE, *EARS, Label.EARRING)))
     outline = _reach(among(their_rays, (*FACE, *EARS, Label.HAIR)))
-    tucked = among(their_rays, EARS).any(axis=1)[:, None]  # behind an ear, as ours will be
+    tucked = (_reach(among(their_rays, EARS)) > 0)[:, None]  # behind an ear, as ours will be
     head = _reach(among(our_rays, FACE) | among(our_rays, EARS) & tucked)
     # A fringe may lie on the forehead, but the hair must still cover the skull.
     on_top = smoothstep(-np.sin(angles), 0.1, 0.6)

@@ -47,7 +47,8 @@ class RenderCache:
         progress: Progress,
         on_draft: Callable[[np.ndarray], None] | None = None,
     ) -> Rendering:
-        if final:
+        plan = plan_of(portrait, edit)
+        if final and not plan.is_retouching:
             self.finish_fit(portrait, progress)
         known = self._about(portrait)
         if final and known.last_final and known.last_final[0] is edit:
@@ -56,7 +57,7 @@ class RenderCache:
         if (last := self._at_hand()) and last is not subject:
             last.results.clear()  # only one face keeps its stages
         self._at_hand = weakref.ref(subject)
-        rendering = render(subject, plan_of(portrait, edit), final, progress, on_draft)
+        rendering = render(subject, plan, final, progress, on_draft)
         if final:
             known.last_final = edit, rendering
         return rendering

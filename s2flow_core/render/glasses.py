@@ -9,11 +9,10 @@ from ..box import Box
 from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import field_labels, gaussian, resized, smoothstep
 from ..imageops.morphology import dilate
-from ..labels import FACE, MASK_SIDE, Label, among
+from ..labels import FACE, MASK_SIDE, Label, Mask, among
 from ..masks.spectacles import Spectacles
 from .frames import Material
 from .layer import Layer
-from .plan import Mask
 from .roi import ROI
 from .subject import Subject, stage
 

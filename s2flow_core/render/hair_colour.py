@@ -5,14 +5,14 @@ import numpy as np
 from ..imageops.colour import mean_lab
 from ..imageops.filters import resized, smoothstep
 from ..imageops.morphology import erode, feather, nearest_of
-from ..labels import BROWS, MASK_SIDE, Label, among
+from ..labels import BROWS, MASK_SIDE, Label, Mask, among
 from ..masks.wide import CROP
 from ..models.synthesis import Synthesis
 from ..sliders.table import HAIR_COLOURS, HAIR_ROWS
 from .hair import FLYAWAYS, Hair, find_hair
 from .illuminant import under_light
 from .latent import on_rows, style_step
-from .plan import Mask, Restyle
+from .plan import Restyle
 from .recolour import recolour
 from .restyle import moved_to
 from .roi import WideROI

@@ -19,10 +19,9 @@ from ..imageops.filters import (
 )
 from ..imageops.morphology import distance_to
 from ..imageops.quilting import quilted
-from ..labels import HEADWEAR, Label, among
+from ..labels import HEADWEAR, Label, Mask, among
 from ..masks.wide import in_crop
 from .layer import Layer
-from .plan import Mask
 from .roi import ROI, WideROI
 from .state import State
 from .strands import SCALP, slope_at, slope_of, traced

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..document.edit import Look
 from ..inversion.optimise import optimise_latent
+from ..labels import Mask
 from ..models.model_set import ModelSet
 from ..models.outside import Progress
 from ..nets.flow import EDITING_SOLVER_STEPS
@@ -18,7 +19,7 @@ from ..nets.readout import LABEL_SIDE
 from ..nets.sliders import TRAITS
 from ..sliders.table import Slider
 from .objective import EditObjective
-from .plan import Mask, Stroke
+from .plan import Stroke
 from .subject import Result, Subject, stage
 
 _KEPT = 64  # latents are small, and undo goes back to them
@@ -71,6 +72,11 @@ def flowed(subject: Subject, stroke: Stroke) -> Tensor:
     return subject.latent + on_rows(step - subject.decoded, 0, SHAPE_ROWS)
 
 
+def donor_for(subject: Subject, stroke: Stroke) -> Tensor:
+    """The flow's edit, made typical enough for the untuned generator to draw well."""
+    return unstrained(subject, flowed(subject, stroke), 0.6)
+
+
 @stage(_KEPT)
 def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     """A donor: the untuned generator's face that has the painted part, and fits in around it."""
@@ -84,7 +90,7 @@ def refined(subject: Subject, stroke: Stroke, *, progress: Progress) -> Tensor:
     def loss_of(latent: Tensor) -> Tensor:
         return torch.stack([*objective(models.sketch(same_colour(latent))).values()]).sum()
 
-    start, steps = unstrained(subject, flowed(subject, stroke), 0.6), models.stack.refining_steps
+    start, steps = donor_for(subject, stroke), models.stack.refining_steps
     descent = optimise_latent(models.generator, start, loss_of, steps=steps, rate=0.06, stiffness=1)
     return same_colour(finished(descent, progress))
 

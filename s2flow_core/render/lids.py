@@ -7,11 +7,10 @@ from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import gaussian, normalised_blur, resized, smoothstep
 from ..imageops.morphology import box_around, connected_to, dilate, erode
 from ..imageops.warps import warped
-from ..labels import EYES, MASK_SIDE, Label, among
+from ..labels import EYES, MASK_SIDE, Label, Mask, among
 from ..masks.eyes import LOWER_LID_SHARE, Lids
 from .lashes import along_a_lid, weight_of_lashes
 from .layer import Layer
-from .plan import Mask
 from .roi import ROI
 from .state import Rendering
 from .strands import Strands

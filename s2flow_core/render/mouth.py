@@ -15,11 +15,11 @@ from ..imageops.filters import (
     smoothstep,
 )
 from ..imageops.morphology import feather
-from ..labels import EYES, FACE, MASK_SIDE, Label, among
+from ..labels import EYES, FACE, MASK_SIDE, Label, Mask, among
 from ..masks.mouth import ACROSS, Mouth
 from .folds import folds
 from .layer import Layer
-from .plan import Expression, Mask, Tint
+from .plan import Expression, Tint
 from .roi import ROI
 from .state import Rendering
 from .subject import Subject, stage

@@ -1,6 +1,5 @@
 """An edit as a plain value: what each part does, where, and how far."""
 
-from math import isqrt
 from typing import NamedTuple
 
 import cv2
@@ -10,7 +9,7 @@ from ..document.edit import Edit, Look
 from ..document.portrait import ParsedFace
 from ..errors import EditError
 from ..imageops.morphology import box_around, distance_to
-from ..labels import HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, Label, among
+from ..labels import HEADWEAR, LIPS_AND_MOUTH, MASK_SIDE, SURROUNDINGS, Label, Mask, among
 from ..masks.borrowing import BorrowedPart
 from ..masks.completion import complete
 from ..masks.mouth import Mouth
@@ -27,14 +26,6 @@ from .intent import intent_of
 _WHOLE_HEAD = 0.08  # of the mask below the cheeks: past this, the parts must move together
 _REMNANT = 0.2  # of the glasses: with less left, they were meant to go
 _SPECK = 80  # pixels
-
-
-class Mask(bytes):
-    """Labels that compare and hash by value."""
-
-    @property
-    def labels(self) -> np.ndarray:
-        return np.frombuffer(self, np.uint8).reshape(isqrt(len(self)), -1)
 
 
 class Stroke(NamedTuple):
@@ -86,6 +77,13 @@ class Plan(NamedTuple):
     shapes: dict[str, float]
     shares: dict[str, float]  # of each part's strokes, where that is not all
     strength: float
+
+    @property
+    def is_retouching(self) -> bool:
+        """It changes the photo, and the generator has no part in that."""
+        drawn = self.uncovered, self.shave, self.strokes, self.restyles, self.colours, self.look
+        own = self.glance, self.glasses, self.parts, self.tints, self.smooth, self.mouth
+        return not any(drawn) and (any(own) or any(self.shapes.values()))
 
     def strength_of(self, part: str) -> float:
         return self.strength * self.shares.get(part, 1)

@@ -46,13 +46,17 @@ def protected(
 
 def _not_theirs(parsed: ParsedFace, edit: Edit) -> np.ndarray:
     """A correction can claim a pixel, and paint can cover a hand or a hat, but not a neighbour."""
-    start = edit.start_from(parsed.wide_mask)
+    start, weight = edit.start_from(parsed.wide_mask), np.zeros_like(parsed.foreign)
+    if not min(
+        (box := box_around(cv2.max(parsed.foreign, (start == Label.HAT).view(np.uint8)), 6)).size
+    ):
+        return weight
     painted = replace(edit, style={}).painted_over(parsed.wide_mask)  # no slider uncovers a hand
-    foreign = (parsed.foreign > 0) & (start == Label.BACKGROUND)
-    kept = foreign & ((start == painted) | (parsed.foreign == Region.NEIGHBOUR))
+    start, painted, owner = (x[box.slices] for x in (start, painted, parsed.foreign))
+    foreign, same = (owner > 0) & (start == Label.BACKGROUND), start == painted
+    kept = foreign & (same | (owner == Region.NEIGHBOUR))
     # Hair strays under a hat's edge, so that is left free.
-    kept |= cv2.erode(((start == Label.HAT) & (painted == Label.HAT)).view(np.uint8), _DISC) > 0
+    kept |= cv2.erode(((start == Label.HAT) & same).view(np.uint8), _DISC) > 0
     kept = cv2.erode(kept.view(np.uint8), _DISC) > 0  # as a lock will be dilated
-    return (kept | foreign & (start == painted) & (parsed.foreign == Region.OCCLUDER)) * np.uint8(
-        255
-    )
+    weight[box.slices] = (kept | foreign & same & (owner == Region.OCCLUDER)) * np.uint8(255)
+    return weight

@@ -11,7 +11,7 @@ from ..sliders.table import SLIDERS
 from .healing import healing
 from .holes import Hole, beard_hole, glasses_hole, with_own_chin
 from .inpainting import Inpainting, inpainted
-from .latent import flowed, on_rows, unstrained
+from .latent import donor_for, on_rows, unstrained
 from .layer import Layer
 from .plan import Restyle, Stroke
 from .reshape import reshaped
@@ -41,8 +41,7 @@ def _without_glasses(
     subject: Subject, state: State, stroke: Stroke, inpainting: Inpainting | None, strength: float
 ) -> State:
     if inpainting is None:
-        sketch = drawn(subject, subject.models.generator, _bare_lookalike(subject, stroke))
-        inpainting = Inpainting(_glasses(subject), sketch, sketch)
+        inpainting = _sketched(subject, stroke)
     shape, colour = inpainting.plain.latent[:, :SHAPE_ROWS], subject.latent[:, SHAPE_ROWS:]
     splice = splice_of(subject, stroke, torch.cat([shape, colour], dim=1))
     state = reshaped(subject, state, splice, strength, False)
@@ -55,6 +54,12 @@ def _shaved(subject: Subject, state: State, inpainting: Inpainting | None, amoun
     return _healed(subject, state, inpainting, amount) if inpainting else state
 
 
+@stage(1)
+def _sketched(subject: Subject, stroke: Stroke) -> Inpainting:
+    sketch = drawn(subject, subject.models.generator, donor_for(subject, stroke))
+    return Inpainting(_glasses(subject), sketch, sketch)
+
+
 def _healed(subject: Subject, state: State, inpainting: Inpainting, share: float) -> State:
     layer = _healing(subject, inpainting, state.final).faded(share)
     return replace(state, rendering=state.rendering.under(subject, layer))
@@ -65,10 +70,6 @@ def _healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     return healing(subject, inpainting, final)
 
 
-def _bare_lookalike(subject: Subject, stroke: Stroke) -> torch.Tensor:
-    return unstrained(subject, flowed(subject, stroke), 0.6)
-
-
 @stage(1)
 def _glasses(subject: Subject) -> Hole:
     return glasses_hole(subject.parsed.crop, subject.mask)
@@ -76,7 +77,7 @@ def _glasses(subject: Subject) -> Hole:
 
 @stage(2)
 def _behind_glasses(subject: Subject, stroke: Stroke, *, progress: Progress) -> Inpainting:
-    start = _bare_lookalike(subject, stroke)
+    start = donor_for(subject, stroke)
     return inpainted(subject, _glasses(subject), stroke.painted.labels, start, progress)
 
 

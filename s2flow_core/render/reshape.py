@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.morphology import dilate, feather
-from ..labels import EYES, FEATURES, HEADWEAR, MASK_SIDE, SURROUNDINGS, among
+from ..labels import EYES, FEATURES, HEADWEAR, MASK_SIDE, SURROUNDINGS, Mask, among
 from ..masks.parts import split_by_part
 from .brows import brow_hairs
 from .eyeballs import eyeball
@@ -15,7 +15,6 @@ from .lashes import lashes, opened_in
 from .layer import Layer
 from .lighting import Lighting
 from .outlines import warp_to
-from .plan import Mask
 from .regions import NOWHERE, Regions
 from .state import Rendering, State, composited
 from .subject import Subject, stage
@@ -37,7 +36,9 @@ def reshaped(
     if set(splice.stroke.part.labels) & set(HEADWEAR):  # the haircut has seen to the surroundings
         head = feather(field_labels(~among(painted, SURROUNDINGS)), 6, 18)
         regions = regions._replace(alpha=regions.alpha * head)
-    unblended = spliced(subject, state.scene, state.unblended, splice)
+    unblended = features
+    if state.unblended is not state.synthesis.features:
+        unblended = spliced(subject, state.scene, state.unblended, splice)
     if shown:
         state = composited(subject, state, after, regions, lighting, 4 * strength)
     labels = np.where(splice.regions.fresh * splice.regions.alpha > 0.5, after.labels, wanted)

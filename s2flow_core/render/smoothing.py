@@ -5,9 +5,8 @@ import numpy as np
 from ..imageops.colour import FLARE, as_rgb, luminance, to_float
 from ..imageops.filters import blur, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import erode, feather
-from ..labels import FACE, MASK_SIDE, Label, among
+from ..labels import FACE, MASK_SIDE, Label, Mask, among
 from .layer import Layer
-from .plan import Mask
 from .state import Rendering
 from .subject import Subject, stage
 

@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor
 
 from ..document.portrait import ParsedFace
+from ..inversion.encode import guess
 from ..labels import MASK_SIDE
 from ..masks.wide import in_crop
 from ..models.model_set import ModelSet
@@ -66,7 +67,9 @@ class Subject:
 
     @cached_property
     def texture(self) -> Texture:
-        return Texture.of(self.parsed, self.unedited.full, self.mask)
+        """Against the untuned generator, which draws what is new and needs no fitting."""
+        guessed = self.models.tensor(guess(self.models, self.parsed).latent)
+        return Texture.of(self.parsed, self.models.synthesis(guessed).full, self.mask)
 
     @cached_property
     def illuminant(self) -> np.ndarray:

@@ -10,12 +10,12 @@ from ..imageops.colour import from_hex, from_lab, luminance, to_float, to_lab
 from ..imageops.filters import resized, smoothstep
 from ..imageops.matting import matte_of
 from ..imageops.morphology import dilate, distance_to, erode
-from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, among
+from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, Mask, among
 from .frames import rims_in
 from .illuminant import under_light
 from .irises import iris_in
 from .layer import Layer
-from .plan import Mask, Tint
+from .plan import Tint
 from .roi import ROI
 from .state import Rendering
 from .subject import Subject, stage

@@ -8,14 +8,13 @@ import numpy as np
 from ..box import Box
 from ..imageops.filters import field_labels, gaussian, inpaint, mix, resized, scaled, smoothstep
 from ..imageops.morphology import dilate, distance_to
-from ..labels import FACE, MASK_SIDE, WIDE_SIDE, Label, among
+from ..labels import FACE, MASK_SIDE, WIDE_SIDE, Label, Mask, among
 from ..masks.borrowing import BorrowedPart, bald
 from ..masks.head_fit import sampled, sources_for
 from ..masks.wide import in_crop
 from .hair import FLYAWAYS, find_hair
 from .illuminant import illuminant_of
 from .layer import Layer
-from .plan import Mask
 from .roi import WideROI
 from .state import State
 from .subject import Subject, stage
