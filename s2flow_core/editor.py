@@ -125,7 +125,7 @@ class Editor:
 
     @torch.no_grad()
     def guess(self, parsed: ParsedFace) -> Portrait:
-        """A portrait that can be painted and previewed at once. A final render finishes it."""
+        """A portrait that can be edited at once. It is fitted when a final render needs that."""
         return parsed.with_fit(guess(self.models, parsed))
 
     def fit(self, parsed: ParsedFace, progress: Progress = no_progress) -> Portrait:

@@ -70,10 +70,12 @@ class _Editing:
             else:
                 photo = read_photo(source)
                 photo.check_not_own_file(output)
-                project = self._edited(Project(photo), progress)
+                project = self._edited(Project(photo))
                 if not (self._mask and self._mask.size == photo.size):  # which chooses its own
                     notes += choice_of_face(project.current.portrait, options.face)
-            self._check_output(output)  # fitting is slow, and it may have appeared
+            for portrait, edit in project.faces:
+                self._editor.render(portrait, edit, progress=progress)
+            self._check_output(output)  # rendering is slow, and it may have appeared
             if self._copied:
                 self._copied.portrait.photo.check_not_own_file(output)
             self._editor.export_project(
@@ -106,9 +108,9 @@ class _Editing:
         if self._options.face is not None:
             raise EditError("A project has its own faces, so --face does not apply to it.")
         check_project(path)
-        return self._edited(self._editor.open_project(path, progress), progress)
+        return self._edited(self._editor.open_project(path, progress))
 
-    def _edited(self, project: Project, progress: Progress) -> Project:
+    def _edited(self, project: Project) -> Project:
         """With the options applied to one face, which is added if need be."""
         editor, number, mask = self._editor, self._options.face, self._mask
         if mask:
@@ -120,7 +122,7 @@ class _Editing:
         index = next((i for i, (each, _) in enumerate(project.faces) if each is parsed), None)
         if index is None:
             edit = self._changed(parsed, Edit(), mask)
-            return project.with_face(len(project.faces), editor.fit(parsed, progress), edit)
+            return project.with_face(len(project.faces), editor.guess(parsed), edit)
         portrait, edit = project.faces[index]
         return project.with_face(index, portrait, self._changed(portrait, edit, mask))
 
