@@ -12,7 +12,7 @@ from servers import files_in
 
 from app import qt_check
 from app.cli import main
-from s2flow_core.models.outside import OUTSIDE, Outside
+from s2flow_core.models.outside import OUTSIDE, RemoteAsset
 
 CONTENT = b"published weights"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="concerns Linux")
@@ -29,7 +29,9 @@ def publish(tmp_path, monkeypatch):
             during()
 
         digest = hashlib.sha256(CONTENT).hexdigest()
-        model = Outside("small", "MIT", "small.bin", 17, digest, download, shutil.copy, "small.out")
+        model = RemoteAsset(
+            "small", "MIT", "small.bin", 17, digest, download, shutil.copy, "small.out"
+        )
         for name in list(OUTSIDE):
             monkeypatch.delitem(OUTSIDE, name)
         monkeypatch.setitem(OUTSIDE, "small", model)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from safetensors import SafetensorError, safe_open
 
 from s2flow_core import ModelError
-from s2flow_core.models.outside import OUTSIDE, STYLEGAN2, Outside, State, checked_folder
+from s2flow_core.models.outside import OUTSIDE, STYLEGAN2, RemoteAsset, State, checked_folder
 from s2flow_core.models.stylegan2_files import stylegan2_source
 from s2flow_core.models.trained import SHARED_FILES, TRAINED_FILES, own_or_shipped, trained_folder
 from s2flow_core.terminal import progress_bar
@@ -62,11 +62,11 @@ def rows_for(folder: Path | None) -> list[Row]:
     return rows
 
 
-def _in_use(model: Outside, folder: Path | None) -> Outside:
+def _in_use(model: RemoteAsset, folder: Path | None) -> RemoteAsset:
     return stylegan2_source(folder) if model is STYLEGAN2 else model
 
 
-def _download(models: list[Outside], folder: Path | None) -> list[str]:
+def _download(models: list[RemoteAsset], folder: Path | None) -> list[str]:
     failures = []
     for model in models:
         try:

@@ -10,12 +10,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ..models.downloads import from_index
-from ..models.outside import Outside
+from ..models.outside import RemoteAsset
 from ..nets.layers import resize
 from ..train.pretrained import VGG
 
 _SIDE = 256
-_RELEASE = Outside(
+_RELEASE = RemoteAsset(
     "LPIPS layers",
     "BSD",
     "lpips-0.1.4-py3-none-any.whl",

@@ -14,9 +14,9 @@ from ..errors import ModelError
 from ..nets.e4e import E4E
 from ..nets.latent import LATENT_SIZE, ROWS
 from ..nets.stylegan2 import Modulated, StyleGAN2
-from .outside import STYLEGAN2
+from .published_files import E4E_FILE
 
-_ADVICE = f"Use {STYLEGAN2.file}, or a fine-tuned file of its layout."
+_ADVICE = f"Use {E4E_FILE}, or a fine-tuned file of its layout."
 _NVIDIA_MODULES = (b"dnnlib", b"torch_utils.persistence")
 _CONSTANTS = ("kernel", "num_batches_tracked")  # keys that hold nothing learned
 

@@ -70,7 +70,7 @@ class ModelSet:
         return from_bytes(self.tensor(pixels))
 
     def detect(self, pictures: np.ndarray) -> np.ndarray:
-        return self._detector(from_bytes(self.tensor(pictures)[0])).cpu().numpy()
+        return self._detector.maps_of(pictures)
 
     def parse(self, crop: np.ndarray) -> np.ndarray:
         """The labels of a 512 px crop."""

@@ -9,12 +9,12 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from .outside import STYLEGAN2, Outside
+from .outside import STYLEGAN2, RemoteAsset
 
 MODEL_SETS = ("compact", "stylegan2")
 
 
-def stylegan2_source(folder: Path | None) -> Outside:
+def stylegan2_source(folder: Path | None) -> RemoteAsset:
     """The published file, or the user's own, which is converted again whenever it changes."""
     if not (folder and (own := folder / STYLEGAN2.file).is_file()):
         return STYLEGAN2

@@ -1,8 +1,10 @@
 """Finds faces of one range of sizes. Run on a pyramid, it finds them all."""
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 
-from .layers import conv_block
+from .layers import conv_block, from_bytes
 from .resnet import ResidualBlock
 
 STRIDE = 8
@@ -27,3 +29,8 @@ class Detector(nn.Module):
         """For each cell: a logit, the way to a face's centre, and the complex logarithm of its
         reach. Both are in UNITs."""
         return self.head(self.body(picture.to(self.head.weight.dtype))).float()
+
+    def maps_of(self, pictures: np.ndarray) -> np.ndarray:
+        """The same, for N×H×W×3 bytes."""
+        pixels = torch.tensor(pictures, device=self.head.weight.device)
+        return self(from_bytes(pixels)).cpu().numpy()

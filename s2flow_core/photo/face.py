@@ -66,6 +66,10 @@ class Face:
         """The same face, once the photo has been resized."""
         return Face((self.centre + 0.5 + 0.5j) * scale - 0.5 - 0.5j, self.reach * scale)
 
+    def in_mirrored(self, width: int) -> "Face":
+        """The same face, once a photo of this width has been mirrored."""
+        return Face(width - 1 - self.centre.conjugate(), self.reach.conjugate())
+
     def distance_to(self, other: "Face") -> float:
         """How far the two framings differ, in crop sides."""
         return (abs(self.centre - other.centre) + abs(self.reach - other.reach)) / self.side

@@ -1,6 +1,7 @@
 """Finding faces: the detector proposes them, and the parser settles each one's framing."""
 
 from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ Parse = Callable[[np.ndarray], np.ndarray]
 """A 512 px crop to its labels."""
 Detect = Callable[[np.ndarray], np.ndarray]
 """N pictures to the detector's maps of them."""
+Scored = TypeVar("Scored", bound=tuple[float, Face, *tuple[Any, ...]])
 
 _LARGEST = 1400  # the longer side that a photo is searched at
 _LOOK = 96  # the side of a second look
@@ -33,15 +35,15 @@ def find_faces(pixels: np.ndarray, detect: Detect, parse: Parse) -> list[Face]:
 
     def seen_with(*turns: int) -> list[tuple[float, Face]]:
         proposed = [each for turn in turns for each in _proposals(pyramid, detect, turn)]
-        proposed = _distinct(proposed, lambda a, b: a.distance_to(b) < 0.2)[:_MOST]
+        proposed = distinct(proposed, lambda a, b: a.distance_to(b) < 0.2)[:_MOST]
         return _second_looks(pyramid, proposed, detect)
 
     seen = [(score, face) for score, face in seen_with(0) if score > np.interp(face.side, *_SURE)]
     if all(score < _CERTAIN for score, _ in seen):
-        turned = _distinct([x for x in seen_with(1, 2, 3) if x[0] > _CERTAIN], Face.overlaps)
+        turned = distinct([x for x in seen_with(1, 2, 3) if x[0] > _CERTAIN], Face.overlaps)
         # An open mouth can pass for the eyes of a face on its head, but not with the parser.
         seen += [(score, face) for score, face in turned if _settle(pyramid[0], face, parse)]
-    faces = (face.in_resized(1 / scale) for _, face in _distinct(seen, Face.overlaps))
+    faces = (face.in_resized(1 / scale) for _, face in distinct(seen, Face.overlaps))
     return sorted(faces, key=lambda face: face.centre.real)
 
 
@@ -91,13 +93,12 @@ def _middle(picture: np.ndarray) -> complex:
     return complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
 
 
-def _distinct(
-    scored: list[tuple[float, Face]], same: Callable[[Face, Face], bool]
-) -> list[tuple[float, Face]]:
-    kept: list[tuple[float, Face]] = []
-    for score, face in sorted(scored, key=lambda pair: -pair[0]):
-        if not any(same(face, other) for _, other in kept):
-            kept.append((score, face))
+def distinct(scored: list[Scored], same: Callable[[Face, Face], bool]) -> list[Scored]:
+    """Non-maximum suppression."""
+    kept: list[Scored] = []
+    for each in sorted(scored, key=lambda each: -each[0]):
+        if not any(same(each[1], other[1]) for other in kept):
+            kept.append(each)
     return kept
 
 

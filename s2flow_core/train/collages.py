@@ -61,9 +61,8 @@ class Collages(IterableDataset[Example]):
 
 
 def _mirrored(scene: Scene) -> Scene:
-    (pixels, allowed, face, _), width = scene, scene.pixels.shape[1]
-    face = Face(width - 1 - face.centre.conjugate(), face.reach.conjugate())
-    return Scene(cv2.flip(pixels, 1), cv2.flip(allowed, 1), face)
+    pixels, allowed, face, _ = scene
+    return Scene(cv2.flip(pixels, 1), cv2.flip(allowed, 1), face.in_mirrored(pixels.shape[1]))
 
 
 def _window(scene: Scene, in_company: bool, rng: np.random.Generator) -> Face:

@@ -40,10 +40,11 @@ class Labelled(NamedTuple):
     def load(cls, path: Path, mirrored: bool) -> "Labelled":
         with np.load(path) as file:
             pixels, rows = file["pixels"], file["faces"]
+        faces = [(Face(at, reach), bool(sure)) for at, reach, sure in rows.tolist()]
         if mirrored:
-            pixels, rows = cv2.flip(pixels, 1), rows.conj()
-            rows[:, 0] = pixels.shape[1] - 1 - rows[:, 0]
-        return cls(pixels, [(Face(at, reach), bool(sure)) for at, reach, sure in rows.tolist()])
+            pixels = cv2.flip(pixels, 1)
+            faces = [(face.in_mirrored(pixels.shape[1]), sure) for face, sure in faces]
+        return cls(pixels, faces)
 
 
 class Crowds(IterableDataset[Example]):

@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import FileError
+from ..imageops.filters import shrunk
 from ..labels import MASK_SIDE, REGION_OF, Label, Region
 from ..photo.face import Face
 from .data import labelled_photos, list_photos
@@ -31,10 +32,9 @@ class Scene(NamedTuple):
     def shrunk(self) -> "Scene":
         if (scale := _LARGEST_CROP / self.face.side) >= 1:
             return self
-        pixels, allowed = (
-            cv2.resize(x, None, None, scale, scale, method)
-            for x, method in zip(self[:2], (cv2.INTER_AREA, cv2.INTER_NEAREST_EXACT), strict=True)
-        )
+        pixels = shrunk(self.pixels, scale)
+        size = pixels.shape[1::-1]
+        allowed = cv2.resize(self.allowed, size, interpolation=cv2.INTER_NEAREST_EXACT)
         face, *others = (each.in_resized(scale) for each in (self.face, *self.others))
         return Scene(pixels, allowed, face, tuple(others))
 

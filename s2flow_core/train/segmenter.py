@@ -91,14 +91,11 @@ def _sources(run: Run, parser: Parser) -> dict[str, Source]:
     assert run.labelled and run.hair
     detector = run.load_apart(Detector)
 
-    def detect(pictures: np.ndarray) -> np.ndarray:
-        return detector(from_bytes(torch.tensor(pictures, device=run.device))).cpu().numpy()
-
     def parse(crop: np.ndarray) -> np.ndarray:
         return mask_of(parser(_picture(run, crop)), len(crop))
 
     def faces_in(pixels: np.ndarray) -> list[Face]:
-        return find_faces(pixels, detect, parse)
+        return find_faces(pixels, detector.maps_of, parse)
 
     sources: dict[str, Source] = {
         "labelled": partial(labelled_scenes, run.labelled),

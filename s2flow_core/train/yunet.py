@@ -8,6 +8,7 @@ import numpy as np
 
 from ..imageops.filters import shrunk
 from ..photo.face import Face
+from ..photo.locate import distinct
 
 SURE = 0.8
 _SIDES = (160, 320, 1280)  # it knows faces of 10 to 300 px
@@ -33,8 +34,4 @@ def sightings(pixels: np.ndarray, model: Path, least: float = SURE) -> list[Sigh
             face = Face.from_landmarks(left, right, sum(corners) / 2).in_resized(1 / scale)
             turned = abs(right - left) < 0.62 * abs(sum(corners) - left - right) / 2
             seen.append(Sighting(float(row[14]), face, float(row[2:4].max() / scale), turned))
-    kept: list[Sighting] = []
-    for each in sorted(seen, key=lambda x: -x.score):
-        if not any(other.face.overlaps(each.face) for other in kept):
-            kept.append(each)
-    return kept
+    return distinct(seen, Face.overlaps)
