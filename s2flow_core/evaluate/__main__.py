@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ..document.portrait import Portrait
 from ..editor import Editor
-from ..errors import FileError, S2FlowError
+from ..errors import EditError, FileError, S2FlowError
 from ..models.outside import YUNET
 from ..models.stylegan2_files import MODEL_SETS
 from ..models.weight_files import load_network, place
@@ -20,9 +20,11 @@ from ..nets.flow import Flow
 from ..photo.locate import Parse
 from ..train.data import list_photos
 from .cases import Cases, opened
+from .chains import measure_chains
 from .clips import measure_clips
 from .codes import measure_codes
 from .faces import measure_detector
+from .interpolation import measure_interpolation, positives_means
 from .panel import Panel
 from .parser import mask_of_crop, measure_parsers
 from .person import measure_hair_masks, measure_intruders, measure_refusals
@@ -41,17 +43,19 @@ def _rival(text: str) -> tuple[str, Path]:
 
 
 def _parse(argv: list[str] | None) -> argparse.Namespace:
-    shared, judged = (argparse.ArgumentParser(add_help=False) for _ in range(2))
+    shared, identified = (argparse.ArgumentParser(add_help=False) for _ in range(2))
     add = shared.add_argument
     add("--weights", type=Path, metavar="DIR")
     add("--models", choices=MODEL_SETS, default="compact")
     add("--device")
     add("--seed", type=int, default=2022)
     add("--out", type=Path, metavar="DIR", default=Path("evaluation"), help="for JSON and sheets")
+    add = identified.add_argument
+    add("--identity", type=Path, metavar="FILE", help="ArcFace's IR-SE50, or an ONNX recogniser")
+    judged = argparse.ArgumentParser(add_help=False, parents=[identified])
     add = judged.add_argument
     add("--photos", type=Path, metavar="DIR", help="real photos to edit too")
     add("--most-photos", type=int, metavar="N", help="only the first N of them, by name")
-    add("--identity", type=Path, metavar="FILE", help="ArcFace's IR-SE50, or an ONNX recogniser")
     add("--inception", type=Path, metavar="FILE", help="the Inception weights of FID")
     parser = argparse.ArgumentParser(prog="python -m s2flow_core.evaluate", description=__doc__)
     command = parser.add_subparsers(dest="command", required=True).add_parser
@@ -61,6 +65,10 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
         help="a training run whose flow gets a row, such as one of --preset paper")  # fmt: skip
     add = command("sliders", parents=[shared, judged], help="slider edits").add_argument
     add("--faces", type=int, default=10, metavar="N", help="generated faces (default: 10)")
+    about = "the paper's style interpolation and chained edits, beside ours"
+    add = command("paper", parents=[shared, identified], help=about).add_argument
+    add("--faces", type=int, default=10, metavar="N", help="generated faces (default: 10)")
+    add("--samples", type=int, default=500, metavar="N", help="to find positives among")
     add = command("realism", parents=[shared, judged], help="edits of real photos").add_argument
     add("--clips", type=Path, metavar="DIR", help="MP4 clips of one face each, for pairs of frames")
     add = command("parser", parents=[shared], help="the parser and the judge").add_argument
@@ -107,10 +115,12 @@ def _measure(options: argparse.Namespace) -> Tables:
             "judge": Panel(device, options.weights).parse,
         }
         return {"Against annotators' masks": measure_parsers(parsers, options.labelled)}
+    if options.command == "paper":
+        return _paper(editor, Panel(device, options.weights, options.identity), options)
 
     photos = list_photos(options.photos)[: options.most_photos] if options.photos else []
     panel = Panel(device, options.weights, options.identity, options.inception)
-    named: Tables = {"Networks": [{"measure": k, "network": v} for k, v in panel.networks.items()]}
+    named = _networks(panel)
     if options.command == "realism":
         return _realism(editor, panel, list(opened(editor, photos)), options.clips) | named
     cases = Cases(editor, panel, options.seed, options.faces)
@@ -134,6 +144,22 @@ def _measure(options: argparse.Namespace) -> Tables:
     ]
     (options.out / "cases.json").write_text(json.dumps(each, indent=1))
     return quality_tables(results) | named
+
+
+def _networks(panel: Panel) -> Tables:
+    return {"Networks": [{"measure": k, "network": v} for k, v in panel.networks.items()]}
+
+
+def _paper(editor: Editor, panel: Panel, options: argparse.Namespace) -> Tables:
+    count, seed = options.faces, options.seed
+    if min(count, options.samples) < 1:
+        raise EditError("--faces and --samples must be at least 1.")
+    faces = Cases(editor, panel, seed, count).faces()
+    targets = positives_means(editor.models, (seed + 1) % 2**32, options.samples)
+    return {
+        "Style edits": measure_interpolation(editor, panel, islice(faces, count), targets),
+        "Edits in a row": measure_chains(editor, panel, faces, count, seed),
+    } | _networks(panel)
 
 
 def _realism(editor: Editor, panel: Panel, portraits: list[Portrait], clips: Path | None) -> Tables:

@@ -98,21 +98,26 @@ class Cases:
     def _donors(self) -> list[np.ndarray]:
         count = self._donor_count
         wanted = (*[_is_any] * count, *[_has_glasses] * (1 + count // 5), _smiles, _is_bare)
-        return [self._panel.parse(next(self._drawings(suits)).full) for suits in wanted]
+        return [self._panel.parse(next(self._syntheses(suits)).full) for suits in wanted]
 
     def faces(self) -> Iterator[Portrait]:
-        return (x for x in map(self.portrait_of, self._drawings(_is_any)) if not x.obstacle())
+        return (x for x in map(self.portrait_of, self._syntheses(_is_any)) if not x.obstacle())
 
     def generated(self, count: int) -> Iterator[Case]:
         """A new face for each case, taking the kinds in turn."""
         for index, (kind, (benchmark, suits, _)) in enumerate(
             islice(cycle(self.kinds.items()), count)
         ):
-            for drawing in self._drawings(suits):
-                start = self._panel.parse(drawing.full)
+            for synthesis in self._syntheses(suits):
+                start = self._panel.parse(synthesis.full)
                 if (painted := self._paint(kind, start)) is not None:
                     yield Case(
-                        benchmark, kind, f"face {index}", self.portrait_of(drawing), start, painted
+                        benchmark,
+                        kind,
+                        f"face {index}",
+                        self.portrait_of(synthesis),
+                        start,
+                        painted,
                     )
                     break
 
@@ -130,16 +135,16 @@ class Cases:
                 counts[kind] += 1
                 yield Case(REAL, kind, portrait.photo.path.name, portrait, start, painted)
 
-    def portrait_of(self, drawing: Synthesis) -> Portrait:
+    def portrait_of(self, synthesis: Synthesis) -> Portrait:
         """As in the paper, a generated face's latent is known."""
-        return generated_portrait(self._editor.models, drawing.latent)
+        return generated_portrait(self._editor.models, synthesis.latent)
 
-    def _drawings(self, suits: Callable[[np.ndarray], bool]) -> Iterator[Synthesis]:
+    def _syntheses(self, suits: Callable[[np.ndarray], bool]) -> Iterator[Synthesis]:
         models = self._editor.models
         for noise in islice(self._noise, _MAX_TRIES):
-            drawing = models.synthesis(as_rows(models.generator.sample(noise, TRUNCATION)))
-            if suits(drawing.labels):
-                yield drawing
+            synthesis = models.synthesis(as_rows(models.generator.sample(noise, TRUNCATION)))
+            if suits(synthesis.labels):
+                yield synthesis
         raise EditError("These models draw no face that suits one of the edits.")
 
     def _paint(self, kind: str, start: np.ndarray) -> np.ndarray | None:

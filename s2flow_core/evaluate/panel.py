@@ -84,8 +84,11 @@ class Panel:
         return Reading(pixels, mask, features[0].cpu().numpy(), taps, identity, attributes)
 
     @torch.no_grad()
-    def lpips(self, first: Reading, second: Reading) -> float:
-        return float(self._lpips(first.perceptual, second.perceptual))
+    def distances(self, first: Reading, second: Reading) -> dict[str, float]:
+        distances = {"LPIPS": float(self._lpips(first.perceptual, second.perceptual))}
+        if first.identity is not None and second.identity is not None:
+            distances["identity distance"] = max(0.0, 1 - float(first.identity @ second.identity))
+        return distances
 
     @torch.no_grad()
     def similarity(self, first: np.ndarray, second: np.ndarray) -> float:

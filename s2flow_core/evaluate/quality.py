@@ -76,12 +76,10 @@ def _outcome(panel: Panel, case: Case, before: Reading, after: Reading) -> Outco
     measures = {
         "following": following(case.start, case.painted, after.mask),
         "accuracy": accuracy(confusion),
-        "LPIPS": panel.lpips(before, after),
+        **panel.distances(before, after),
         "skin lightening": float(new_skin[0] - old_skin[0]),
         "gender shift": float(abs(new_male - old_male)),
     }
-    if before.identity is not None and after.identity is not None:
-        measures["identity distance"] = max(0.0, 1 - float(before.identity @ after.identity))
     return Outcome(measures, confusion, after.features, resized(after.pixels, TILE))
 
 

@@ -45,7 +45,7 @@ def measure_sliders(
                 panel.read(crop, perceptual=False) if value else before
                 for value, crop in zip(values, crops, strict=True)
             ]
-            scores = [_score(name, before, reading) for reading in readings]
+            scores = [trait_score(name, before, reading) for reading in readings]
             measures[name]["rising"] += (np.diff(scores) > 0).tolist()
             measures[name]["reach"].append(scores[-1] - scores[0])
             for end in (readings[0], readings[-1]):
@@ -65,7 +65,7 @@ def measure_sliders(
     ]
 
 
-def _score(name: str, before: Reading, after: Reading) -> float:
+def trait_score(name: str, before: Reading, after: Reading) -> float:
     """In log odds, or for hair in CIELAB units nearer its colour."""
     if name in HAIR_COLOURS:
         colour = mean_lab(after.pixels, erode(before.mask == Label.HAIR, 4))
