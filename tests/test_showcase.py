@@ -13,7 +13,13 @@ from s2flow_core.imageops.filters import resized
 from s2flow_core.imageops.morphology import erode
 from s2flow_core.labels import FACE
 from s2flow_core.masks.measures import following, midline_of
+from s2flow_core.models.stacks import CompactStack
 from s2flow_core.sliders.table import HAIR_COLOURS
+
+
+@pytest.fixture
+def brief_refining(monkeypatch):
+    monkeypatch.setattr(CompactStack, "refining_steps", 3)
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +36,7 @@ def see(editor):
     return see
 
 
-def test_a_mask_and_a_slider_edit_together(showcase, see):
+def test_a_mask_and_a_slider_edit_together(brief_refining, showcase, see):
     face, (_, edit, _) = showcase.joint()
     pixels, seen = see(face, edit)
     assert following(face.mask, edit.mask, seen) > 0.75
@@ -38,7 +44,7 @@ def test_a_mask_and_a_slider_edit_together(showcase, see):
     assert np.linalg.norm(hair - HAIR_COLOURS["hair-red"]) < 10
 
 
-def test_ten_edits_in_a_row_leave_no_drift(showcase, editor):
+def test_ten_edits_in_a_row_leave_no_drift(brief_refining, showcase, editor):
     face, edits = showcase.sequence()
     first = editor.render(face, edits[0])
     crops = [editor.render(face, edit, "preview") for edit in edits[1:-1]]
@@ -75,14 +81,14 @@ def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see):
     assert lopsidedness(face.mask) > 12 and lopsidedness(see(face, edit)[1]) < 5
 
 
-def test_another_faces_whole_mask_keeps_this_ones_colours(showcase, see):
+def test_another_faces_whole_mask_keeps_this_ones_colours(brief_refining, showcase, see):
     face, (edit, *_) = showcase.swap()
     pixels, seen = see(face, edit)
     assert (seen == edit.mask).mean() > 0.88 > (face.mask == edit.mask).mean()
     assert np.linalg.norm(skin_lab(pixels, seen) - skin_lab(resized(face.crop, 512), face.mask)) < 5
 
 
-def test_one_mask_has_many_styles(showcase, see):
+def test_one_mask_has_many_styles(brief_refining, showcase, see):
     face, edits = showcase.styles()
     results = [see(face, edit) for edit in edits[:3]]
     assert all((seen == face.mask).mean() > 0.92 for _, seen in results)
@@ -90,7 +96,7 @@ def test_one_mask_has_many_styles(showcase, see):
         assert np.abs(first.astype(int) - second)[face.mask != Label.BACKGROUND].mean() > 10
 
 
-def test_one_style_has_many_masks(showcase, see):
+def test_one_style_has_many_masks(brief_refining, showcase, see):
     face, edits = showcase.masks()
     for edit in edits:
         pixels, seen = see(face, edit)

@@ -33,6 +33,7 @@ from s2flow_core.nets.readout import Readout
 from s2flow_core.nets.stylegan2 import StyleGAN2
 from s2flow_core.render.objective import EditObjective
 from s2flow_core.train.__main__ import main as train
+from s2flow_core.train.presets import PRESETS, Schedule
 
 E4E_OPTIONS = {"encoder_type": "Encoder4Editing", "stylegan_size": 1024}
 
@@ -55,14 +56,15 @@ def seeded(shared):
 
 
 @pytest.fixture
-def brief_descents(monkeypatch):
+def brief_optimising(monkeypatch):
     monkeypatch.setattr(stacks.StyleGAN2Stack, "fitting_steps", 1)
     monkeypatch.setattr(stacks.StyleGAN2Stack, "refining_steps", 1)
+    monkeypatch.setattr(stacks.StyleGAN2Stack, "tuning_steps", 1)
 
 
 @torch.no_grad()
 def test_a_full_size_file_downloads_matches_upstream_and_edits(
-    seeded, hub, brief_descents, monkeypatch, photo_path, tmp_path
+    seeded, hub, brief_optimising, monkeypatch, photo_path, tmp_path
 ):
     state = seeded.state("e4e_ffhq_encode.json")
     torch.save({"state_dict": state, "latent_avg": torch.ones(18, 512), "opts": E4E_OPTIONS}, hub)
@@ -71,6 +73,8 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     monkeypatch.setattr(stylegan2_files, "STYLEGAN2", replace(STYLEGAN2, sha256=digest))
     monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
+    monkeypatch.setattr("s2flow_core.nets.latent._STATISTICS_SAMPLES", 1000)
+    monkeypatch.setattr("os.fsync", lambda _: None)
 
     def cancel_early(message, fraction):
         if fraction > 0.02:
@@ -191,12 +195,13 @@ def test_it_is_the_default_on_cuda_once_checked(tmp_path, monkeypatch, passed, d
 def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypatch):
     monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
     monkeypatch.setattr(stacks.CompactStack, "fitting_steps", 1)
+    monkeypatch.setattr(stacks.CompactStack, "refining_steps", 2)
     monkeypatch.setattr("s2flow_core.render.reshape.spliced", lambda _, __, features, ___: features)
     assert not editor.self_check().passed
 
 
 def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(
-    stand_in_stylegan2, editor, portrait, tmp_path
+    stand_in_stylegan2, brief_optimising, editor, portrait, tmp_path
 ):
     """Fitting, tuning and refining see only pictures here, as they do with StyleGAN2."""
     other = Editor(models="stylegan2")
@@ -218,6 +223,9 @@ def test_the_flow_trains_through_a_small_seeded_stylegan2(editor, tmp_path, monk
         values.copy_(mapping) if shared else values.normal_(std=0.1)
     networks = torch.nn.ModuleDict({"generator": small, "encoder": torch.nn.Identity()})
     monkeypatch.setattr(stacks, "load_paper_networks", lambda *_: networks)
+    steps = {"embedder": Schedule(1, 2), "flow": Schedule(2, 1)}
+    monkeypatch.setitem(PRESETS, "smoke", replace(PRESETS["smoke"], dataset_faces=8, **steps))
+    monkeypatch.setattr("s2flow_core.train.loop._VALIDATION_BATCHES", 1)
     drawn = []
     small.register_forward_hook(lambda _, __, picture: drawn.append(picture.requires_grad))
     arguments = ["--preset", "smoke", "--models", "stylegan2", "--out", str(tmp_path)]

@@ -10,7 +10,7 @@ from ..inversion.encode import parse_face
 from ..models.model_set import ModelSet
 from ..photo.face import Face
 from ..photo.photo import Photo
-from ..train.data import read_labelled
+from ..train.data import LabelledPhotos
 from .metrics import accuracy, confusion_of, mean_iou, overlaps
 from .report import Row
 
@@ -24,7 +24,7 @@ def measure_parsers(
     parsers: Mapping[str, Callable[[np.ndarray], np.ndarray]], folder: Path
 ) -> list[Row]:
     rows: dict[str, Row] = {}
-    pairs = list(zip(*(data.numpy() for data in read_labelled(folder)), strict=True))
+    pairs = LabelledPhotos.in_folder(folder)
     for name, parse in parsers.items():
         confusion = np.sum([confusion_of(mask, parse(photo)) for photo, mask in pairs], axis=0)
         figures = {"mIoU": mean_iou(confusion), "accuracy": accuracy(confusion)}

@@ -19,6 +19,7 @@ Velocity = Callable[[Tensor, Tensor], Tensor]
 HIDDEN_LAYERS = 2
 SOLVER_STEPS = 8  # the field is smooth, so fixed Runge-Kutta steps invert it
 EDITING_SOLVER_STEPS = 2  # as in training; an edit is a difference, in which the errors cancel
+_TOLERANCE = 1e-5
 
 
 class ConcatSquash(nn.Module):
@@ -62,16 +63,19 @@ class Flow(nn.Module):
         self.spread.copy_(spread)
         self.inverse_spread.copy_(self.spread.double().inverse())
 
-    def encode(self, w: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
+    def encode(self, w: Tensor, code: Tensor, steps: int | None = SOLVER_STEPS) -> Tensor:
         """The style of N×512 latents whose masks have this code."""
         return _integrate(self.velocity(code), self._standardise(w, code), 0, 1, steps)[-1]
 
-    def decode(self, style: Tensor, code: Tensor, steps: int = SOLVER_STEPS) -> Tensor:
+    def decode(self, style: Tensor, code: Tensor, steps: int | None = SOLVER_STEPS) -> Tensor:
         """The latents with this style and this mask code."""
         x = _integrate(self.velocity(code), style, 1, 0, steps)[-1]
         return self.mean_w + (x + self.expected(code)) @ self.spread
 
-    def encode_with_likelihood(self, w: Tensor, code: Tensor, steps: int) -> tuple[Tensor, Tensor]:
+    @torch.enable_grad()
+    def encode_with_likelihood(
+        self, w: Tensor, code: Tensor, steps: int | None
+    ) -> tuple[Tensor, Tensor]:
         """The style, and -log p(w | mask) per dimension, less a constant."""
         velocity = self.velocity(code)
         probe = torch.randn_like(w).sign()  # Hutchinson's estimate of the divergence
@@ -82,7 +86,7 @@ class Flow(nn.Module):
             (pulled,) = torch.autograd.grad(change, x, probe, create_graph=True)
             return torch.cat([change, (pulled * probe).sum(dim=1, keepdim=True)], dim=1)
 
-        start = nn.functional.pad(self._standardise(w, code), (0, 1))
+        start = nn.functional.pad(self._standardise(w, code), (0, 1)).requires_grad_()
         end = _integrate(with_divergence, start, 0, 1, steps)[-1]
         style, log_determinant = end[:, :-1], end[:, -1]
         return style, style.square().mean(dim=1) / 2 - log_determinant / LATENT_SIZE
@@ -101,5 +105,11 @@ class Flow(nn.Module):
         return velocity
 
 
-def _integrate(velocity: Velocity, x: Tensor, start: float, end: float, steps: int) -> Tensor:
+def _integrate(
+    velocity: Velocity, x: Tensor, start: float, end: float, steps: int | None
+) -> Tensor:
+    """In fixed steps, or with None by the authors' adaptive solver."""
+    if steps is None:
+        span = x.new_tensor([start, end])
+        return odeint(velocity, x, span, rtol=_TOLERANCE, atol=_TOLERANCE, method="dopri5")
     return odeint(velocity, x, torch.linspace(start, end, steps + 1, device=x.device), method="rk4")

@@ -23,7 +23,13 @@ class Sliders(nn.Module):
         self.register_buffer("flow_mark", torch.zeros(LATENT_SIZE))
 
     def bind_to(self, flow: Flow) -> None:
-        self.flow_mark.copy_(flow.expected.weight[:, 0])
+        self.flow_mark.copy_(_mark_of(flow))
 
     def belongs_to(self, flow: Flow) -> bool:
-        return torch.equal(self.flow_mark, flow.expected.weight[:, 0])
+        return torch.equal(self.flow_mark, _mark_of(flow))
+
+
+def _mark_of(flow: Flow) -> Tensor:
+    """A flow of the paper's recipe has no Gaussian to be told apart by."""
+    gaussian = flow.expected.weight[:, 0]
+    return gaussian if gaussian.any() else flow.get_parameter("layers.0.linear.bias")

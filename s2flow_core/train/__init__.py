@@ -1,1 +1,1 @@
-"""Training for the compact model set: `python -m s2flow_core.train`."""
+"""Training: `python -m s2flow_core.train`."""

@@ -15,9 +15,11 @@ from .age import train_age
 from .dataset import make_dataset
 from .detector import train_detector
 from .directions import train_directions
+from .distributed import all_gather, barrier, is_main, process_group
 from .encoder import train_encoder
 from .flow import train_flow
 from .judge import train_judge
+from .paper_flow import train_paper_flow
 from .parser import train_parser
 from .presets import PRESETS
 from .readout import train_readout
@@ -25,7 +27,6 @@ from .run import Run
 from .segmenter import train_segmenter
 from .sliders import train_sliders
 from .steps import train_steps
-from .team import Team, joined_team
 
 STAGES = {
     "parser": train_parser,
@@ -105,39 +106,39 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     return options
 
 
-def _train(options: argparse.Namespace, team: Team) -> None:
-    out = team.gather(options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}")[0]
+def _train(options: argparse.Namespace, device: torch.device) -> None:
+    out = all_gather(options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}")[0]
     if out.resolve() == SHIPPED:
         raise FileError(f"{out} holds the shipped weights. Train into another folder.")
     paths = {name: getattr(options, name) for name in _PATHS}
     for path in paths.values():
         if path and not path.exists():
             raise FileError(f"{path} does not exist.")
-    preset = PRESETS[options.preset].fitted_to(team.device.type, options.models)
+    preset = PRESETS[options.preset].fitted_to(device.type, options.models)
     settings = {name: getattr(options, name) for name in _SETTINGS}
-    run = Run(out, preset, team, **paths, **settings)
+    run = Run(out, preset, device, **paths, **settings)
     torch.backends.cudnn.benchmark = True
-    say = print if team.leads else lambda _: None
+    say = print if is_main() else lambda _: None
     say(f"Training into {out}. To resume, run this again with --out {out}")
     for number, (name, stage) in enumerate(STAGES.items()):
         if name not in (options.stages or _STAGES_OF[options.models]):
             continue
-        if options.restart and team.leads:
+        if options.restart and is_main():
             for leftover in run.work.glob(f"{name}*"):
                 shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink()
-        team.wait()
+        barrier()
         done = run.work / f"{name}.done"
-        if done.exists():
+        if all_gather(done.exists())[0]:
             say(f"{name}: already done; --restart does it again.")
         elif name in _NEEDS and not paths[_NEEDS[name]]:  # a later run may bring the data
             say(f"{name}: no --{_NEEDS[name]}, so the shipped one is kept.")
         else:
             run.record(name)
             torch.manual_seed(8 * options.seed + number)
-            stage(run)
-            team.wait()
+            (train_paper_flow if (name, preset.recipe) == ("flow", "paper") else stage)(run)
+            barrier()
             done.touch()
-    if not team.leads:
+    if not is_main():
         return
     for name in TRAINED_FILES:
         kept = trained_folder(run.weights) / name
@@ -154,8 +155,8 @@ def main(argv: list[str] | None = None) -> int:
         options = _parse(argv)
         # Not MPS, which lacks the float64 that solving for the Gaussian needs.
         device = choose_device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
-        with joined_team(device) as team:
-            _train(options, team)
+        with process_group(device) as own_device:
+            _train(options, own_device)
     except (S2FlowError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

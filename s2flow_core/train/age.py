@@ -1,39 +1,42 @@
 """The age stage: the editor's age estimator, and another for measuring, from UTKFace."""
 
 import zlib
-from collections import Counter
-from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
-from PIL import Image
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset, WeightedRandomSampler
-from tqdm import tqdm
 
 from ..errors import FileError
 from ..nets.age import CHIP_SIDE, OLDEST, AgeEstimator, chip_of, expected_years
+from ..nets.encoder import ENCODER_SIDE
 from ..nets.judge import AGE_GRID, AgeAppraiser
 from ..nets.layers import from_bytes
+from .attributes import MOST_DESCRIBED
 from .augment import chance, recolour, uniform
-from .data import list_photos
-from .journal import Losses
+from .data import Photos, list_photos, read_square
+from .logger import Losses
 from .loop import Step, optimise
 from .pretrained import Dino, start_from_imagenet
 from .run import Run
+from .streams import Stream
 
 # Of ten shares of the photos. The two estimators never see the same one.
 _FOR_EDITING, _FOR_MEASURING, _FOR_TESTING = range(7), (7, 8), (9,)
-_ADULT = 19
+_ADULT, _ADULTS_PER_BATCH = 19, 8
+_LOOSE_SIDE = CHIP_SIDE + 16
 
 
-class AgedFaces(Dataset[tuple[Tensor, int]]):
+class AgedFaces:
     """Files named AGE_..., split by their content so that duplicates stay together."""
 
-    def __init__(self, folder: Path, shares: range | tuple[int, ...], side: int) -> None:
-        paths = [p for p in list_photos(folder) if zlib.crc32(p.read_bytes()) % 10 in shares]
+    def __init__(
+        self, folder: Path, shares: range | tuple[int, ...], side: int, most: int | None = None
+    ) -> None:
+        sums = ((zlib.crc32(path.read_bytes()), path) for path in list_photos(folder))
+        # In the order of their sums, so that the first few are of all ages.
+        paths = [path for checksum, path in sorted(sums) if checksum % 10 in shares][:most]
         self._paths, self._side = paths, side
         try:
             self.years = [min(OLDEST, int(path.name.split("_")[0])) for path in paths]
@@ -41,53 +44,39 @@ class AgedFaces(Dataset[tuple[Tensor, int]]):
             raise FileError(f"Each name in {folder} must start with an age and '_'.") from error
         if not paths:
             raise FileError(f"{folder} has too few photos to split three ways.")
+        # Half of UTKFace is between 20 and 40, which would pull every estimate toward there.
+        bands = np.array(self.years) // 5
+        self._weights = np.bincount(bands)[bands] ** -0.5
 
     def __len__(self) -> int:
         return len(self._paths)
 
-    def __getitem__(self, index: int) -> tuple[Tensor, int]:
-        with Image.open(self._paths[index]) as image:
-            pixels = np.array(image.convert("RGB").resize((self._side,) * 2))
-        return torch.from_numpy(pixels), self.years[index]
+    def __getitem__(self, index: int) -> tuple[np.ndarray, int]:
+        return read_square(self._paths[index], self._side), self.years[index]
 
-    def balanced(self, batch: int) -> DataLoader:
-        """Half of UTKFace is between 20 and 40, which would pull every estimate toward there."""
-        counts = Counter(years // 5 for years in self.years)
-        weights = [counts[years // 5] ** -0.5 for years in self.years]
-        return DataLoader(self, batch, sampler=WeightedRandomSampler(weights, batch * 100))
-
-
-class Adults(Dataset[Tensor]):
-    """CelebA's faces, framed as the estimator sees them."""
-
-    def __init__(self, folder: Path) -> None:
-        self._paths = list_photos(folder)
-
-    def __len__(self) -> int:
-        return len(self._paths)
-
-    def __getitem__(self, index: int) -> Tensor:
-        with Image.open(self._paths[index]) as image:
-            pixels = torch.from_numpy(np.array(image.convert("RGB").resize((256, 256))))
-        return chip_of(from_bytes(pixels[None]), CHIP_SIDE + 16)[0]
+    def balanced(self, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+        return self[int(rng.choice(len(self), p=self._weights / self._weights.sum()))]
 
 
 def train_age(run: Run) -> None:
     assert run.ages
     estimator = run.place(AgeEstimator())
     start_from_imagenet(estimator.trunk)
-    loader = AgedFaces(run.ages, _FOR_EDITING, CHIP_SIDE + 16).balanced(run.preset.age.batch)
-    batches = chain.from_iterable(repeat(loader))
+    faces = Stream(run, "ages", AgedFaces(run.ages, _FOR_EDITING, _LOOSE_SIDE).balanced)
     # In UTKFace smooth skin means a child. CelebA's faces are as smooth, and nearly all adult.
-    celebrities = Adults(run.photos) if run.photos and run.attributes else None
-    adults = celebrities and chain.from_iterable(repeat(DataLoader(celebrities, 8, shuffle=True)))
+    adults = None
+    if run.photos and run.attributes:
+        adults = Stream(run, "adults", Photos(list_photos(run.photos), ENCODER_SIDE))
 
-    def losses(_: Step) -> Losses:
-        pixels, years = (x.to(run.device) for x in next(batches))
-        chips = torch.cat([from_bytes(pixels), *([next(adults).to(run.device)] if adults else [])])
+    def losses(step: Step) -> Losses:
+        pixels, years = faces.batch(step.number, step.batch)
+        chips = from_bytes(pixels)
+        if adults:
+            crops = from_bytes(*adults.batch(step.number, _ADULTS_PER_BATCH))
+            chips = torch.cat([chips, chip_of(crops, _LOOSE_SIDE)])
         with run.mixed_precision():
-            logits, grown = estimator(_jittered(chips)).tensor_split([len(years)])
-        adult = grown.log_softmax(dim=1)[:, _ADULT:].logsumexp(dim=1)
+            logits, of_adults = estimator(_jittered(chips)).tensor_split([len(years)])
+        adult = of_adults.log_softmax(dim=1)[:, _ADULT:].logsumexp(dim=1)
         # A year matters more to a child, so its target is narrower.
         gap = (torch.arange(OLDEST + 1, device=run.device) - years[:, None]) / (
             1 + 0.06 * years[:, None]
@@ -120,10 +109,13 @@ def _fit_appraiser(run: Run, estimator: AgeEstimator) -> None:
 
     def described(faces: AgedFaces) -> Tensor:
         with run.mixed_precision():
-            chips = (from_bytes(x.to(run.device)) for x, _ in tqdm(DataLoader(faces, 16)))
+            chips = (from_bytes(x) for x, _ in run.each_batch(faces, "describing faces"))
             return torch.cat([dino.summary(chip, AGE_GRID) for chip in chips])
 
-    known, unseen = (AgedFaces(run.ages, s, 14 * AGE_GRID) for s in (_FOR_MEASURING, _FOR_TESTING))
+    known, unseen = (
+        AgedFaces(run.ages, shares, 14 * AGE_GRID, MOST_DESCRIBED)
+        for shares in (_FOR_MEASURING, _FOR_TESTING)
+    )
     features = described(known)
     with torch.enable_grad():
         years = features.new_tensor(known.years)
@@ -135,11 +127,9 @@ def _fit_appraiser(run: Run, estimator: AgeEstimator) -> None:
             F.l1_loss(appraiser(F.dropout(features[chosen], 0.2)), years[chosen]).backward()
             optimiser.step()
     run.save(appraiser)
-    chips = DataLoader(AgedFaces(run.ages, _FOR_TESTING, CHIP_SIDE), 32)
+    chips = run.each_batch(AgedFaces(run.ages, _FOR_TESTING, CHIP_SIDE, MOST_DESCRIBED), "testing")
     estimates = {
-        "estimator": torch.cat(
-            [expected_years(estimator(from_bytes(x.to(run.device)))) for x, _ in chips]
-        ),
+        "estimator": torch.cat([expected_years(estimator(from_bytes(x))) for x, _ in chips]),
         "appraiser": appraiser(described(unseen)),
     }
     for name, estimate in estimates.items():

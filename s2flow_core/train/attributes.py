@@ -8,11 +8,12 @@ from torch import Tensor
 
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.layers import from_bytes, resize
-from .data import list_photos, read_attributes, read_photos
+from .data import Photos, list_photos, read_attributes
 from .pretrained import Dino
 from .run import Run
 
 _FACE_BOX = (..., slice(44, 236), slice(32, 224))
+MOST_DESCRIBED = 10_000  # photos whose features a probe holds in memory
 
 
 def describe_face(dino: Dino, picture: Tensor, grey: bool) -> Tensor:
@@ -23,20 +24,15 @@ def describe_face(dino: Dino, picture: Tensor, grey: bool) -> Tensor:
 
 @torch.no_grad()
 def fit_classifier(
-    run: Run, dino: Dino, names: Sequence[str], grey: bool, most: int | None = None
+    run: Run, dino: Dino, names: Sequence[str], grey: bool, most: int = MOST_DESCRIBED
 ) -> tuple[Tensor, Tensor]:
     """Weights and biases that give each attribute's log odds from `describe_face`."""
     assert run.photos and run.attributes
     paths = list_photos(run.photos)[:most]
     labels = read_attributes(run.attributes, paths, names).to(run.device).float()
-    photos = read_photos(paths, ENCODER_SIDE)
+    batches = run.each_batch(Photos(paths, ENCODER_SIDE), "describing faces")
     with run.mixed_precision():
-        features = torch.cat(
-            [
-                describe_face(dino, from_bytes(photos[part].to(run.device)), grey)
-                for part in run.batches(len(paths), "describing faces")
-            ]
-        )
+        features = torch.cat([describe_face(dino, from_bytes(x), grey) for (x,) in batches])
     centre = features.mean(dim=0)
     x = F.pad(features - centre, (0, 1), value=10)
     weights = x.new_zeros(x.shape[1], len(names), requires_grad=True)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from ..atomic import replacing
 from ..errors import ModelError
 from ..models.weight_files import LABEL_ORDER, check_label_order
-from .team import Team
+from .distributed import all_gather, is_main, rank
 
 FORMAT = 1
 
@@ -20,7 +20,7 @@ class Checkpoint:
     path: Path
     network: nn.Module
     optimiser: torch.optim.Optimizer
-    team: Team
+    device: torch.device
 
     def save(self, step: int, progress: float) -> None:
         """Progress sets the learning rate and the stage of the curriculum."""
@@ -31,9 +31,9 @@ class Checkpoint:
             "progress": progress,
             "network": self.network.state_dict(),
             "optimiser": self.optimiser.state_dict(),
-            "random": self.team.gather(self._random_state()),
+            "random": all_gather(self._random_state()),
         }
-        if self.team.leads:
+        if is_main():
             with replacing(self.path) as scratch:
                 torch.save(state, scratch)
 
@@ -54,14 +54,14 @@ class Checkpoint:
         except (pickle.UnpicklingError, EOFError, KeyError, RuntimeError, ValueError) as error:
             raise ModelError(f"{self.path} is damaged or another run's. Use --restart.") from error
         # A process that the run did not have before keeps its own fresh seed.
-        for own in state.get("random", [])[self.team.rank :][:1]:
+        for own in state.get("random", [])[rank() :][:1]:
             torch.set_rng_state(own["cpu"])
-            if self.team.device.type == "cuda" and "cuda" in own:
-                torch.cuda.set_rng_state(own["cuda"], self.team.device)
+            if self.device.type == "cuda" and "cuda" in own:
+                torch.cuda.set_rng_state(own["cuda"], self.device)
         return state["step"], state["progress"]
 
     def _random_state(self) -> dict[str, Tensor]:
         state = {"cpu": torch.get_rng_state()}
-        if self.team.device.type == "cuda":
-            state["cuda"] = torch.cuda.get_rng_state(self.team.device)
+        if self.device.type == "cuda":
+            state["cuda"] = torch.cuda.get_rng_state(self.device)
         return state

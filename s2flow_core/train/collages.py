@@ -1,12 +1,10 @@
-"""An endless stream of the segmenter's examples: people beside others, dyed, and behind things."""
+"""The segmenter's examples: people beside others, dyed, and behind things."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
-from torch.utils.data import IterableDataset
 
 from ..imageops.colour import luminance
 from ..imageops.filters import gaussian, mix
@@ -24,17 +22,15 @@ _HEADWEAR = bits(Region.HEADWEAR)
 Example = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
-class Collages(IterableDataset[Example]):
+class Collages:
     """Pixels, `places` and allowed regions. Each source is drawn from in its own share."""
 
     def __init__(self, sources: Sequence[tuple[float, list[Path]]], occluders: Occluders) -> None:
         self._sources, self._occluders = [each for each in sources if each[1]], occluders
 
-    def __iter__(self) -> Iterator[Example]:
-        while True:
-            rng = np.random.default_rng(int(torch.randint(2**62, ())))  # checkpoints keep torch's
-            scene = self._example(rng)
-            yield scene.pixels, places(scene.face.centre, scene.face.reach, SIDE), scene.allowed
+    def __call__(self, rng: np.random.Generator) -> Example:
+        scene = self._example(rng)
+        return scene.pixels, places(scene.face.centre, scene.face.reach, SIDE), scene.allowed
 
     def _example(self, rng: np.random.Generator) -> Scene:
         own, in_company = self._person(rng), rng.random() < 0.35

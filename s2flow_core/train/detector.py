@@ -1,6 +1,5 @@
 """The detector stage. It learns YuNet's labels, on collages of photos with and without faces."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +7,6 @@ import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
-from torch.utils.data import DataLoader, IterableDataset
 from tqdm import tqdm
 
 from ..imageops.filters import gaussian, mix, shrunk
@@ -17,11 +15,11 @@ from ..nets.detector import SIDES, STRIDE, UNIT, Detector
 from ..nets.layers import from_bytes
 from ..photo.face import Face
 from .augment import degrade, recolour, relight
-from .data import list_photos
-from .journal import Losses
+from .data import list_photos, read_pixels
+from .logger import Losses
 from .loop import Step, optimise
 from .run import Run
-from .scenes import read_pixels
+from .streams import Stream
 from .yunet import sightings
 
 _SIDE = 160  # of a collage
@@ -47,7 +45,7 @@ class Labelled(NamedTuple):
         return cls(pixels, faces)
 
 
-class Crowds(IterableDataset[Example]):
+class Crowds:
     """Cut-outs are pasted with a face and without, so that an edge gives nothing away."""
 
     def __init__(self, folder: Path) -> None:
@@ -55,13 +53,11 @@ class Crowds(IterableDataset[Example]):
         self._places = sorted(set(self._any) - set(self._people)) or self._any
         self._people += 3 * sorted(folder.glob("face-turned-*.npz"))  # which photographers avoid
 
-    def __iter__(self) -> Iterator[Example]:
-        while True:
-            rng = np.random.default_rng(int(torch.randint(2**62, ())))  # checkpoints keep torch's
-            collage = self._ground(rng)
-            for _ in range(rng.integers(7)):
-                collage = self._pasted(collage, rng)
-            yield collage.pixels, _targets(collage.faces)
+    def __call__(self, rng: np.random.Generator) -> Example:
+        collage = self._ground(rng)
+        for _ in range(rng.integers(7)):
+            collage = self._pasted(collage, rng)
+        return collage.pixels, _targets(collage.faces)
 
     def _ground(self, rng: np.random.Generator) -> Labelled:
         pixels, faces = _one_of(self._places if rng.random() < 0.6 else self._any, rng)
@@ -131,15 +127,12 @@ def _targets(faces: list[tuple[Face, bool]]) -> np.ndarray:
 
 def train_detector(run: Run) -> None:
     folder = run.work / "detector-photos"
-    if run.team.leads and not (folder / "whole").exists():
-        _label(run, folder)
-    run.team.wait()
-    workers = 4 * (run.device.type == "cuda")
-    batches = iter(DataLoader(Crowds(folder), run.preset.detector.batch, num_workers=workers))
+    run.make_once(folder / "whole", lambda: _label(run, folder))
+    crowds = Stream(run, "crowds", Crowds(folder))
     detector = run.load_apart(Detector).requires_grad_() if run.fine_tune else run.place(Detector())
 
     def losses_at(step: Step) -> Losses:
-        pixels, targets = (x.to(run.device) for x in next(batches))
+        pixels, targets = crowds.batch(step.number, step.batch)
         picture = degrade(relight(recolour(from_bytes(pixels), 1.3)), coarsest=2)
         with run.mixed_precision():
             maps = detector(picture)

@@ -11,14 +11,16 @@ from ..nets.layers import from_bytes, resize
 from ..nets.parser import Parser
 from ..nets.readout import LABEL_SIDE, Readout
 from .augment import chance, degrade, recolour
-from .data import list_photos, read_photos
-from .journal import Losses
+from .data import Photos, list_photos
 from .latents import sample_w
+from .logger import Losses
 from .loop import Step, optimise
 from .pretrained import Perceptual, start_from_imagenet
 from .run import Run
+from .streams import Stream
 
 _FACE_BOX = (..., slice(88, 216), slice(64, 192))
+_MICRO_BATCH = 32
 
 
 def train_encoder(run: Run) -> None:
@@ -27,13 +29,11 @@ def train_encoder(run: Run) -> None:
     encoder = Encoder()
     start_from_imagenet(encoder.trunk)
     encoder = run.place(encoder)
-    batch = run.preset.encoder.batch
     photos = None
     if run.photos:
-        photos = read_photos(list_photos(run.photos), ENCODER_SIDE).to(run.device)
+        photos = Stream(run, "photos", Photos(list_photos(run.photos), ENCODER_SIDE))
     else:
         print("encoder: no --photos folder, so it learns from generated faces alone.")
-    generated = batch if photos is None else batch // 2
     importance = generator.deviations / generator.deviations.mean()
 
     @run.compiled
@@ -50,12 +50,12 @@ def train_encoder(run: Run) -> None:
         }
 
     def losses(step: Step) -> Losses:
+        generated = step.batch // 2 if photos else step.batch
         w = sample_w(generator, generated)
         with torch.no_grad(), run.mixed_precision():
             logits, target, _ = readout.sketch(generator, as_rows(w))
-            if photos is not None and not step.validating:
-                chosen = torch.randint(len(photos), (batch - generated,), device=run.device)
-                real = from_bytes(photos[chosen])
+            if photos and not step.validating:
+                real = from_bytes(*photos.batch(step.number, step.batch - generated))
                 real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.5)
                 logits = torch.cat([logits, parser(resize(real, MASK_SIDE))])
                 target = torch.cat([target, real])
@@ -71,5 +71,7 @@ def train_encoder(run: Run) -> None:
         }
 
     optimiser = torch.optim.AdamW(encoder.parameters(), 1.5e-3, weight_decay=0.03, fused=True)
-    optimise(run, "encoder", encoder, optimiser, losses, run.preset.encoder)
+    optimise(
+        run, "encoder", encoder, optimiser, losses, run.preset.encoder, micro_batch=_MICRO_BATCH
+    )
     run.save(encoder)

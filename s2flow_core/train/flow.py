@@ -14,14 +14,16 @@ from ..nets.layers import from_bytes, labels_of, resize
 from ..nets.readout import LABEL_SIDE
 from ..render.objective import EditObjective
 from . import strokes
-from .augment import recolour, uniform
-from .data import list_photos, read_photos
-from .dataset import load_dataset
-from .journal import Losses
+from .augment import chance, recolour, uniform
+from .curriculum import FAR_SWAPS_FROM, NEAR_SWAPS_FROM, donors_within
+from .data import Photos, list_photos
+from .dataset import GeneratedFaces, load_dataset
 from .latents import sample_w
+from .logger import Losses
 from .loop import Step, optimise
 from .pretrained import Perceptual
 from .run import Run
+from .streams import Stream
 from .swaps import Donors
 
 GAUSSIAN_FILE = "flow-gaussian.safetensors"
@@ -29,24 +31,22 @@ GAUSSIAN_FILE = "flow-gaussian.safetensors"
 _EMBEDDER_TIME_SHARE = 0.06
 _TRAINING_SOLVER_STEPS = 2
 _KINDS_PER_BATCH = 8
-# The curriculum, by progress: likelihood alone, near swaps, then far swaps and rough strokes.
-_NEAR_SWAPS_FROM, _FAR_SWAPS_FROM = 0.02, 0.08
-_NEAR, _FAR = 8, 400
+_MICRO_BATCH = {"compact": 32, "stylegan2": 2}
 
 
 def train_flow(run: Run) -> None:
     stack, perceptual = run.load_stack(), run.place(Perceptual())
     generator = stack.generator
-    known_w, known_masks = load_dataset(run)
+    faces = load_dataset(run)
     if run.fine_tune:
-        flow, head_start = run.load(Flow).requires_grad_(True), _FAR_SWAPS_FROM
+        flow, head_start = run.load(Flow).requires_grad_(True), FAR_SWAPS_FROM
     else:
         flow, head_start = run.place(Flow(run.preset.code_size, run.preset.hidden_layers)), 0
-        _start_from_gaussian(run, generator, flow, known_w, known_masks)
+        _start_from_gaussian(run, generator, flow, faces)
         run.save(flow, run.work / GAUSSIAN_FILE)
-    donors = Donors(known_masks)
-    encoded = _encode_photos(run, stack)
-    batch = run.preset.flow.batch
+    donors = Donors(run, faces)
+    # Real faces lie where sampling seldom goes, and they are what people edit.
+    photos = run.photos and Stream(run, "photos", Photos(list_photos(run.photos), ENCODER_SIDE))
 
     @run.compiled
     def look_at(latent: Tensor) -> tuple[Tensor, Tensor]:
@@ -64,20 +64,22 @@ def train_flow(run: Run) -> None:
         return objective(sketch) | {"perceptual": 2 * seen_distance}
 
     def losses(step: Step) -> Losses:
-        progress = step.progress + head_start
+        progress, batch = step.progress + head_start, step.batch
         latent = as_rows(sample_w(generator, batch)).clone()  # fresh each step: nothing to overfit
         sampled = torch.ones(batch, device=run.device)
-        if encoded is not None:
-            latent[::3] = _like_fitted(generator, encoded, len(latent[::3]))
+        if photos and not step.validating:
+            latent[::3] = _like_fitted(run, stack, *photos.batch(step.number, len(latent[::3])))
             sampled[::3] = 0
         w = stack.flow_row(latent)
         masks, picture = look_at(latent)
-        edited = _edit(masks, donors, hard=progress >= _FAR_SWAPS_FROM)
+        edited = _edit(masks, donors, progress)
         with run.mixed_precision():
             code, edited_code = flow.embedder(torch.cat([masks, edited])).chunk(2)
-        style, surprise = flow.encode_with_likelihood(w, code, _TRAINING_SOLVER_STEPS)
-        result = {"likelihood": (surprise * sampled).sum() / sampled.sum()}
-        if progress < _NEAR_SWAPS_FROM:
+        style, negative_log_likelihood = flow.encode_with_likelihood(
+            w, code, _TRAINING_SOLVER_STEPS
+        )
+        result = {"likelihood": (negative_log_likelihood * sampled).sum() / sampled.sum()}
+        if progress < NEAR_SWAPS_FROM:
             return result
 
         edited_w = flow.decode(style, edited_code, _TRAINING_SOLVER_STEPS)
@@ -90,34 +92,34 @@ def train_flow(run: Run) -> None:
 
     optimiser = torch.optim.AdamW(flow.parameters(), 5e-4, (0.9, 0.98), fused=True)
     time_share = 1 if run.fine_tune else 1 - _EMBEDDER_TIME_SHARE
-    optimise(run, "flow", flow, optimiser, losses, run.preset.flow, time_share)
+    optimise(
+        run,
+        "flow",
+        flow,
+        optimiser,
+        losses,
+        run.preset.flow,
+        time_share=time_share,
+        micro_batch=_MICRO_BATCH[run.models],
+    )
     run.save(flow)
 
 
 @torch.no_grad()
-def _encode_photos(run: Run, stack: Stack) -> Tensor | None:
-    """Real faces lie where sampling seldom goes, and they are what people edit."""
-    if run.photos is None:
-        return None
-    photos = read_photos(list_photos(run.photos), ENCODER_SIDE)
-    guesses = []
-    for part in run.batches(len(photos), "encoding photos"):
-        picture = from_bytes(photos[part].to(run.device))
-        with run.mixed_precision():
-            guesses += [stack.guess(picture), stack.guess(recolour(picture.flip(-1), strength=0.7))]
-    return stack.generator.whiten(torch.cat(guesses).float())
-
-
-def _like_fitted(generator: Generator, encoded: Tensor, count: int) -> Tensor:
+def _like_fitted(run: Run, stack: Stack, photos: Tensor) -> Tensor:
     """Fitting moves on from the encoder's guess, in all rows together and in each apart."""
-    guess = encoded[torch.randint(len(encoded), (count,), device=encoded.device)]
+    picture = from_bytes(photos)
+    picture = recolour(picture.flip(-1), strength=0.7).where(chance(picture, 0.5), picture)
+    with run.mixed_precision():
+        guess = stack.guess(picture)
+    guess = stack.generator.whiten(guess.float())
     rows = torch.arange(ROWS, device=guess.device).clamp(max=SHAPE_ROWS)
     drift = torch.randn_like(guess[:, :1]) + torch.randn_like(guess)[:, rows]
-    return generator.unwhiten(guess + uniform(guess, 0.1, 0.4) * drift)
+    return stack.generator.unwhiten(guess + uniform(guess, 0.1, 0.4) * drift)
 
 
-def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
-    donors.nearest = _FAR if hard else _NEAR
+def _edit(masks: Tensor, donors: Donors, progress: float) -> Tensor:
+    donors.nearest = donors_within(progress)
     kinds: dict[Callable[[Tensor], Tensor], float] = {
         donors.mouth: 3,
         donors.glasses: 2.5,
@@ -128,7 +130,7 @@ def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
         donors.everything: 1,
         donors.hat: 0.3,
     }
-    if hard:
+    if progress >= FAR_SWAPS_FROM:
         kinds |= {
             strokes.smile: 3,
             strokes.brows: 2.5,
@@ -146,21 +148,18 @@ def _edit(masks: Tensor, donors: Donors, hard: bool) -> Tensor:
     return edited
 
 
-def _start_from_gaussian(
-    run: Run, generator: Generator, flow: Flow, w: Tensor, masks: Tensor
-) -> None:
+def _start_from_gaussian(run: Run, generator: Generator, flow: Flow, faces: GeneratedFaces) -> None:
     """Teach the embedder to predict w, then solve for the Gaussian on faces it has not seen."""
-    code_size, seen = run.preset.code_size, 3 * len(w) // 4
-    whitened = generator.whiten(w)
+    code_size, (seen, unseen) = run.preset.code_size, faces.split(0.75)
+    training, held_out = Stream(run, "faces", seen), Stream(run, "unseen faces", unseen)
     importance = generator.deviations / generator.deviations.mean()
     predictor = run.place(nn.Sequential(flow.embedder, nn.Linear(code_size, LATENT_SIZE)))
 
     def losses(step: Step) -> Losses:
-        among = (seen, len(w)) if step.validating else (0, seen)
-        chosen = torch.randint(*among, (run.preset.embedder.batch,), device=w.device)
+        w, masks = (held_out if step.validating else training).batch(step.number, step.batch)
         with run.mixed_precision():
-            predicted = predictor(masks[chosen]).float()
-        return {"error": 10 * (importance * (predicted - whitened[chosen]).square()).mean()}
+            predicted = predictor(masks).float()
+        return {"error": 10 * (importance * (predicted - generator.whiten(w)).square()).mean()}
 
     optimiser = torch.optim.AdamW(predictor.parameters(), 1e-3, weight_decay=0.05, fused=True)
     optimise(
@@ -170,15 +169,15 @@ def _start_from_gaussian(
         optimiser,
         losses,
         run.preset.embedder,
-        _EMBEDDER_TIME_SHARE,
+        time_share=_EMBEDDER_TIME_SHARE,
     )
     with torch.no_grad():
-        unseen = masks[seen:]
-        codes = torch.cat([flow.embedder(unseen[p]) for p in run.batches(len(unseen), "embedding")])
+        pairs = [(w, flow.embedder(masks)) for w, masks in run.each_batch(unseen, "embedding")]
+        w, codes = map(torch.cat, zip(*pairs, strict=True))
         centre, scale = codes.mean(dim=0), codes.std()
         flow.embedder.to_code.bias.sub_(centre).div_(scale)
         flow.embedder.to_code.weight.div_(scale)
-        x, y = ((codes - centre) / scale).double(), whitened[seen:].double()
+        x, y = ((codes - centre) / scale).double(), generator.whiten(w).double()
         ridge = 0.02 * len(x) * torch.eye(code_size, device=x.device)
         slope = torch.linalg.solve(x.T @ x + ridge, x.T @ y)
         # A little of W's own covariance keeps a small dataset's estimate invertible.

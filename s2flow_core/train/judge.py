@@ -1,18 +1,17 @@
 """The judge stage: a second parser, from the labelled photos alone, for measuring with."""
 
-from functools import cache
-
 import torch
-from torch import Tensor
 
 from ..box import Box
 from ..nets.judge import ATTRIBUTES, JUDGE_GRID, Appraiser, Judge
 from ..nets.layers import from_bytes, labels_of
 from .attributes import fit_classifier
-from .augment import degrade, mirrored_labels, recolour
-from .journal import Losses
+from .augment import degrade, mirror_some, recolour
+from .data import LabelledPhotos
+from .logger import Losses
 from .loop import Step, optimise
-from .parser import Pool, label_losses
+from .parser import label_losses
+from .pools import pooled, validation_stream
 from .pretrained import Dino
 from .run import Run
 
@@ -24,35 +23,24 @@ def train_judge(run: Run) -> None:
     assert run.labelled
     dino, judge = Dino().to(run.device).eval(), run.place(Judge())
 
-    def describe(photos: Tensor) -> Tensor:
-        with torch.no_grad(), run.mixed_precision():
-            return dino.two_depths(from_bytes(photos), JUDGE_GRID).bfloat16()
-
-    photos, masks, _ = Pool.read(run.labelled, run)
-    pool = Pool.of(torch.cat([photos, photos.flip(2)]), torch.cat([masks, mirrored_labels(masks)]))
-    held_out = Pool.read(run.validation, run) if run.validation else None
-
-    @cache
-    def patches() -> Tensor:
-        parts = run.batches(len(pool.photos), "describing photos")
-        return torch.cat([describe(pool.photos[part]) for part in parts])
+    labelled = pooled(run, "labelled", LabelledPhotos.in_folder(run.labelled))
+    held_out = validation_stream(run)
 
     def losses(step: Step) -> Losses:
-        source = held_out if step.validating and held_out else pool
-        chosen = torch.multinomial(source.odds, run.preset.judge.batch, replacement=True)
-        picture, masks = from_bytes(source.photos[chosen]), source.masks[chosen]
-        if step.validating:
-            features = describe(source.photos[chosen]).float()
-        else:
-            # The features are computed once, so only whole patches can be cut away.
+        source = held_out if step.validating and held_out else labelled
+        photos, masks = source.batch(step.number, step.batch)
+        picture, masks = mirror_some(from_bytes(photos), masks)
+        with torch.no_grad(), run.mixed_precision():
+            features = dino.two_depths(picture, JUDGE_GRID).float()
+        if not step.validating:
+            # DINOv2 sees the whole clean photo, so only whole patches can be cut away.
             top, left = torch.randint(_CELLS - _KEPT_CELLS + 1, (2,)).tolist()
             kept = Box(top, left, top + _KEPT_CELLS, left + _KEPT_CELLS)
             picture, masks, features = (
-                x[kept.rescaled(_CELLS, x.shape[-1]).of_batch]
-                for x in (picture, masks, patches()[chosen])
+                x[kept.rescaled(_CELLS, x.shape[-1]).of_batch] for x in (picture, masks, features)
             )
             picture = degrade(recolour(picture, strength=0.6))
-            features = torch.dropout(features.float(), 0.15, True)
+            features = torch.dropout(features, 0.15, True)
         with run.mixed_precision():
             logits = judge(picture, features)
         step.sheet = [picture, masks, labels_of(logits, logits.shape[-1])]

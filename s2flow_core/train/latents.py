@@ -7,10 +7,10 @@ from ..nets.latent import LATENT_SIZE, ROWS, SHAPE_ROWS, Generator, as_rows
 from .augment import chance, uniform
 
 
-def sample_w(generator: Generator, count: int) -> Tensor:
-    """Points of W, from typical faces out to the untruncated variety of real ones."""
+def sample_w(generator: Generator, count: int, truncation: float | None = None) -> Tensor:
+    """Points of W, by default from typical faces out to the untruncated variety of real ones."""
     z = torch.randn(count, LATENT_SIZE, device=generator.mean_w.device)
-    return generator.sample(z, uniform(z, 0.55, 1.0))
+    return generator.sample(z, truncation or uniform(z, 0.55, 1.0))
 
 
 def sample_around_w(generator: Generator, count: int) -> Tensor:

@@ -1,5 +1,6 @@
 """Things to paste in front of a face: cut-outs, and drawn face masks and microphones."""
 
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -10,6 +11,7 @@ from ..errors import FileError
 from ..imageops.filters import gaussian, mix, resized
 from ..labels import Region
 from ..photo.face import Face
+from .data import opened
 from .partial_labels import bits
 from .scenes import Scene
 
@@ -21,19 +23,12 @@ class Occluders:
     """PNG cut-outs with transparency, and hands in `Images/` that are black in `Masks-Ideal/`."""
 
     def __init__(self, folder: Path | None) -> None:
-        self._hands: list[np.ndarray] = []
-        self._things: list[np.ndarray] = []
+        self._hands: list[Path] = []
+        self._things: list[Path] = []
         if folder is None:
             return
-        for mask in sorted(folder.rglob("Masks-Ideal/[!.]*.bmp")):
-            photo = mask.parents[1] / "Images" / f"{mask.stem}.jpg"
-            with Image.open(photo) as hand, Image.open(mask) as ground:
-                hand.putalpha(ground.convert("L").resize(hand.size).point(lambda x: 255 - x))
-                self._hands.append(_trimmed(hand))
-        for path in sorted(folder.rglob("[!.]*.png")):
-            with Image.open(path) as thing:
-                if thing.mode == "RGBA":
-                    self._things.append(_trimmed(thing))
+        self._hands = sorted(folder.rglob("Masks-Ideal/[!.]*.bmp"))
+        self._things = sorted(filter(_has_alpha, folder.rglob("[!.]*.png")))
         if not self._hands + self._things:
             raise FileError(f"{folder} has no cut-outs.")
 
@@ -47,7 +42,9 @@ class Occluders:
     def cut_out_pasted(self, scene: Scene, rng: np.random.Generator) -> Scene:
         is_hand = bool(self._hands) and (not self._things or rng.random() < 0.68)
         pool, face = self._hands if is_hand else self._things, scene.face
-        thing = pool[rng.integers(len(pool))][:, :: rng.choice([-1, 1])].astype(np.float32)
+        thing = _cut_out(pool[rng.integers(len(pool))])[:, :: rng.choice([-1, 1])].astype(
+            np.float32
+        )
         skin = scene.pixels[scene.allowed == bits(Region.FACE)]
         if is_hand and len(skin):  # it is the person's own
             ratio = np.median(skin[::7], axis=0) / np.median(thing[thing[..., 3] > 127, :3], axis=0)
@@ -62,13 +59,31 @@ class Occluders:
         plain = [(235, 235, 235), (150, 195, 225), (30, 30, 34), rng.uniform(0, 255, 3)]
         cloth = np.full((_DRAWN, _DRAWN, 3), plain[rng.integers(4)], np.float32)
         if self._things and rng.random() < 0.3:
-            thing = resized(self._things[rng.integers(len(self._things))], _DRAWN).astype("f4")
+            thing = resized(_cut_out(self._things[rng.integers(len(self._things))]), _DRAWN).astype(
+                "f4"
+            )
             cloth = mix(cloth, thing[..., :3].copy(), thing[..., 3] / 255)
         elif rng.random() < 0.25:  # a print
             spots = gaussian(rng.normal(size=cloth.shape[:2]), rng.uniform(1, 4))
             cloth[spots > spots.std()] = rng.uniform(0, 255, 3)
         folds = cv2.resize(rng.normal(size=(rng.integers(6, 40), 4)).astype("f4"), cloth.shape[:2])
         return cloth * (0.9 + rng.uniform(0, 0.12) * folds[..., None])
+
+
+def _has_alpha(path: Path) -> bool:
+    with opened(path) as image:
+        return image.mode == "RGBA"
+
+
+@lru_cache(256)
+def _cut_out(path: Path) -> np.ndarray:
+    """From a PNG, or from a hand's mask."""
+    with opened(path) as image:
+        if path.suffix == ".png":
+            return _trimmed(image)
+        with opened(path.parents[1] / "Images" / f"{path.stem}.jpg") as hand:
+            hand.putalpha(image.convert("L").resize(hand.size).point(lambda x: 255 - x))
+            return _trimmed(hand)
 
 
 def _trimmed(image: Image.Image) -> np.ndarray:

@@ -1,6 +1,7 @@
-"""How long each part of training runs, and the flow's size."""
+"""How long each part of training runs, and the flow's size and recipe."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from ..nets.embedder import CODE_SIZE
 from ..nets.flow import HIDDEN_LAYERS
@@ -31,10 +32,11 @@ class Preset:
     example_photos: int
     code_size: int = CODE_SIZE
     hidden_layers: int = HIDDEN_LAYERS
+    recipe: Literal["ours", "paper"] = "ours"  # of the dataset and flow stages
 
     def fitted_to(self, device: str, models: str) -> "Preset":
         """A CPU needs small batches to take useful steps, and StyleGAN2 to fit in memory."""
-        if device == "cuda" and models == "compact":
+        if self.recipe == "paper" or (device == "cuda" and models == "compact"):
             return self
         flow = 2 if device != "cuda" and models != "compact" else 8
         return replace(
@@ -63,9 +65,14 @@ _FULL = Preset(
     example_photos=3000,
 )
 
+_PAPER_SIZE = replace(_FULL, code_size=19, hidden_layers=5)
+
 PRESETS = {
     "full": _FULL,
-    "paper": replace(_FULL, code_size=19, hidden_layers=5),
+    "paper": replace(
+        _PAPER_SIZE, recipe="paper", dataset_faces=10_000, flow=Schedule(101 * 9000 // 40, 40)
+    ),
+    "paper-size": _PAPER_SIZE,
     "smoke": Preset(
         teacher=Schedule(2, 2),
         parser=Schedule(2, 2),

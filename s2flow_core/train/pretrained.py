@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from ..errors import ModelError
 from ..nets.layers import feature_distance, imagenet_normalised, resize
 from ..nets.resnet import ResNetTrunk
+from .extra import needing_train_extra
 
 
 def _load_from_hub(network: nn.Module, repo: str) -> None:
@@ -68,10 +69,8 @@ class Dino(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        try:
+        with needing_train_extra():
             from transformers import Dinov2Model
-        except ImportError as error:
-            raise ModelError('This stage needs an extra: pip install ".[train]"') from error
         self.model = Dinov2Model.from_pretrained("facebook/dinov2-small", dtype=torch.float32)
 
     def forward(self, picture: Tensor, grid: int) -> Tensor:

@@ -1,15 +1,16 @@
 """A training run: its folder, its settings and its networks."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..atomic import replacing
@@ -21,20 +22,22 @@ from ..models.trained import file_of, own_or_shipped, trained_folder
 from ..models.weight_files import Network, load_network, place, save_network
 from ..nets.mobile_stylegan import MobileStyleGAN
 from ..terminal import progress_bar
+from .data import Examples
+from .distributed import barrier, is_main
 from .presets import Preset
-from .team import Team
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _MUST_NOT_CHANGE = ("preset", "models", "seed", "fine_tune")
+_GPU_WORKERS = 4  # on a CPU they would only take its cores from the arithmetic
 
 
 @dataclass
 class Run:
     out: Path
     preset: Preset
-    team: Team
+    device: torch.device
     models: str = "compact"
     weights: Path | None = None  # supplies the networks that this run has not made
     labelled: Path | None = None
@@ -51,10 +54,6 @@ class Run:
     compile: bool = False
     fine_tune: bool = False
     seed: int = 0
-
-    @property
-    def device(self) -> torch.device:
-        return self.team.device
 
     @cached_property
     def work(self) -> Path:
@@ -84,7 +83,7 @@ class Run:
         return self.place(load_network(kind, path))
 
     def save(self, network: nn.Module, path: Path | None = None) -> None:
-        if self.team.leads:
+        if is_main():
             save_network(network, path or self.out / file_of(type(network)))
 
     def record(self, stage: str) -> None:
@@ -98,8 +97,8 @@ class Run:
                 f"The {stage} stage in {self.out} began with another "
                 f"--{changed[0].replace('_', '-')}. Repeat the settings in {path}, or --restart."
             )
-        self.team.wait()
-        if self.team.leads:
+        barrier()
+        if is_main():
             with replacing(path) as scratch:
                 scratch.write_text(settings)
 
@@ -119,9 +118,40 @@ class Run:
         enabled = has_fast_bfloat16(self.device)
         return torch.autocast(self.device.type, torch.bfloat16, enabled=enabled)
 
+    def make_once(self, result: Path, make: Callable[[], None], seed: int = 0) -> None:
+        """By the main process, and with its own random numbers, since a resumed stage skips it."""
+        if is_main() and not result.exists():
+            with self.own_randomness(seed):
+                make()
+        barrier()
+
     def batches(self, total: int, description: str) -> Iterator[slice]:
         """Slices of `range(total)` for passes that learn nothing."""
-        size = 64 if self.device.type == "cuda" and self.models == "compact" else 4
-        starts = range(0, total, size)
-        for start in tqdm(starts, description, mininterval=1, disable=not self.team.leads):
-            yield slice(start, min(start + size, total))
+        return _shown(self._slices(total), description)
+
+    def each_batch(self, examples: Examples, description: str) -> Iterator[list[Tensor]]:
+        """One pass over a set, in order."""
+        parts = [range(part.start, part.stop) for part in self._slices(len(examples))]
+        return _shown(self.read(examples, parts), description, len(parts))
+
+    def read(self, dataset: Any, batches: Iterable[range]) -> Iterator[list[Tensor]]:
+        """The examples with these numbers, on the device."""
+        loader = DataLoader(
+            dataset,
+            batch_sampler=(list(batch) for batch in batches),
+            num_workers=self.workers,
+            generator=torch.Generator(),  # or it would draw on the one that checkpoints keep
+        )
+        return ([column.to(self.device) for column in batch] for batch in loader)
+
+    @property
+    def workers(self) -> int:
+        return _GPU_WORKERS if self.device.type == "cuda" else 0
+
+    def _slices(self, total: int) -> list[slice]:
+        size = 16 if self.device.type == "cuda" and self.models == "compact" else 4
+        return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def _shown(items: Iterable[Result], description: str, total: int | None = None) -> Iterator[Result]:
+    yield from tqdm(items, description, total, mininterval=1, disable=not is_main())

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from ..errors import FileError
 from ..imageops.filters import shrunk
 from ..labels import MASK_SIDE, REGION_OF, Label, Region
 from ..photo.face import Face
-from .data import labelled_photos, list_photos
+from .data import LabelledPhotos, list_photos, read_pixels
 from .partial_labels import ANY, bits
 
 _LARGEST_CROP = 384
@@ -55,7 +54,7 @@ class Scene(NamedTuple):
 
 
 def labelled_scenes(folder: Path) -> Iterator[Scene]:
-    for pixels, mask in labelled_photos(folder):
+    for pixels, mask in LabelledPhotos.in_folder(folder):
         yield Scene(pixels, _OF_LABEL[mask], Face.filling(MASK_SIDE))
 
 
@@ -101,8 +100,3 @@ def _head_under(hair: np.ndarray) -> Face:
     """For a head that is turned away."""
     x, y, width, height = cv2.boundingRect(hair.view(np.uint8))
     return Face(complex(x + width / 2, y + min(0.6 * width, 0.7 * height)), 0.65 * max(width, 32))
-
-
-def read_pixels(path: Path, mode: str = "RGB") -> np.ndarray:
-    with Image.open(path) as image:
-        return np.array(image.convert(mode))

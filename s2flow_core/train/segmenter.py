@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from ..labels import Region
@@ -23,13 +22,14 @@ from ..photo.face import Face
 from ..photo.locate import find_faces
 from .augment import degrade, recolour, relight
 from .collages import Collages
-from .journal import Losses
+from .logger import Losses
 from .loop import Step, optimise
 from .occluders import Occluders
 from .partial_labels import PERSON, as_neighbour, bits, cross_entropy, unpacked
 from .pretrained import Dino
 from .run import Run
 from .scenes import Scene, hair_scenes, labelled_scenes, unlabelled_scenes
+from .streams import Stream
 
 _SHARES = {"labelled": 0.27, "hair": 0.33, "unaligned": 0.29, "covered": 0.11}
 _GRID, _SIDE = 22, 352  # of what the probe sees
@@ -42,15 +42,9 @@ Source = Callable[[], Iterator[Scene]]
 def train_segmenter(run: Run) -> None:
     parser, occluders = run.load(Parser), Occluders(run.occluders)
     folder, sources = run.work / "segmenter-scenes", _sources(run, parser)
-    if run.team.leads and not (folder / "whole").exists():
-        with run.own_randomness(0):
-            _label(run, parser, sources, occluders, folder)
-    run.team.wait()
+    run.make_once(folder / "whole", lambda: _label(run, parser, sources, occluders, folder))
     scenes = [(_SHARES[name], sorted(folder.glob(f"{name}-*.npz"))) for name in sources]
-    workers = 4 * (run.device.type == "cuda")
-    batches = iter(
-        DataLoader(Collages(scenes, occluders), run.preset.segmenter.batch, num_workers=workers)
-    )
+    collages = Stream(run, "collages", Collages(scenes, occluders))
 
     if run.fine_tune:
         segmenter = run.load_apart(Segmenter).requires_grad_()
@@ -63,7 +57,7 @@ def train_segmenter(run: Run) -> None:
         early.requires_grad_(False)
 
     def losses_at(step: Step) -> Losses:
-        pixels, where, allowed = (x.to(run.device) for x in next(batches))
+        pixels, where, allowed = collages.batch(step.number, step.batch)
         picture = degrade(relight(recolour(from_bytes(pixels))))
         with run.mixed_precision():
             logits = segmenter(picture, where + 0.02 * torch.randn_like(where[..., :1, :1]))

@@ -9,7 +9,7 @@ from ..nets.flow import Flow
 from ..nets.layers import from_bytes, labels_of, mean_under
 from ..nets.steps import NAMES, BeardProbe, Steps
 from ..sliders.examples import Styles, step_in_w
-from .data import list_photos, read_attributes, read_photos
+from .data import Photos, list_photos, read_attributes
 from .run import Run
 from .sliders import ridge
 
@@ -26,10 +26,10 @@ def train_steps(run: Run) -> None:
     assert run.photos and run.attributes
     flow, stack, steps = run.load(Flow), run.load_stack(), Steps()
     paths = list_photos(run.photos)[: run.preset.example_photos]
-    photos, parts, skins, latents = read_photos(paths, ENCODER_SIDE), [], [], []
-    for part in run.batches(len(paths), "encoding photos"):
+    parts, skins, latents = [], [], []
+    for (photos,) in run.each_batch(Photos(paths, ENCODER_SIDE), "encoding photos"):
         with run.mixed_precision():
-            latent = stack.guess(from_bytes(photos[part].to(run.device))).float()
+            latent = stack.guess(from_bytes(photos)).float()
             sketch = stack.sketch(latent)
         latents.append(stack.generator.whiten(stack.flow_row(latent)))
         masks = labels_of(sketch.logits, EMBEDDER_SIDE)

@@ -1,11 +1,15 @@
 """Edits made by taking a part from another face. Tiers differ in how near its pose is."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
 from ..labels import BROWS, EARS, EYES, FACE, FEATURES, LIPS_AND_MOUTH, Label
 from ..nets.layers import any_of
+from .dataset import GeneratedFaces
 from .geometry import centre_of, look_up, pixel_grid
+from .run import Run
 
 _MIDDLE = (128.0, 128.0)
 
@@ -21,23 +25,31 @@ def _wears(masks: Tensor, label: Label) -> Tensor:
 
 
 class Donors:
-    def __init__(self, masks: Tensor) -> None:
-        self._masks = masks
-        self._poses = torch.cat([_pose(part) for part in masks.split(512)])
+    def __init__(self, run: Run, faces: GeneratedFaces) -> None:
+        """Only each face's pose and what it wears are kept in memory."""
+        self._faces, self._poses = faces, torch.empty(len(faces), 5, device=run.device)
         self._wearing = {
-            label: torch.cat([_wears(part, label) for part in masks.split(512)])
+            label: torch.empty(len(faces), dtype=torch.bool, device=run.device)
             for label in (Label.GLASSES, Label.HAT)
         }
+        for part in run.batches(len(faces), "reading poses"):
+            masks = self._masks(range(part.start, part.stop))
+            self._poses[part] = _pose(masks)
+            for label, wearing in self._wearing.items():
+                wearing[part] = _wears(masks, label)
         self.nearest = 1  # a donor is one of this many neighbours in pose
+
+    def _masks(self, rows: Sequence[int]) -> Tensor:
+        return torch.from_numpy(self._faces[rows][1]).to(self._poses.device)
 
     def _choose(self, masks: Tensor, differing_in: Label | None = None) -> Tensor:
         distances = torch.cdist(_pose(masks), self._poses)
         if differing_in is not None:
             distances += 1e3 * (_wears(masks, differing_in)[:, None] == self._wearing[differing_in])
-        count = min(self.nearest, len(self._masks))
+        count = min(self.nearest, len(self._faces))
         neighbours = distances.topk(count, largest=False, sorted=False).indices
         pick = torch.randint(count, (len(masks), 1), device=masks.device)
-        return self._masks[neighbours.gather(1, pick)[:, 0]]
+        return self._masks(neighbours.gather(1, pick)[:, 0].tolist())
 
     def _feature(self, masks: Tensor, part: tuple[Label, ...]) -> Tensor:
         donor = self._choose(masks)

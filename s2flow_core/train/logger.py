@@ -7,15 +7,17 @@ from torch import Tensor
 
 from ..labels import PALETTE
 from ..nets.layers import resize, resize_labels, to_bytes
+from .extra import needing_train_extra
 
 Losses = dict[str, Tensor]
 
 _SHEET_ROWS, _SHEET_SIDE = 6, 128
 
 
-class Journal:
+class Logger:
     def __init__(self, work: Path, name: str, first_step: int) -> None:
-        from torch.utils.tensorboard import SummaryWriter  # slow to import
+        with needing_train_extra():
+            from torch.utils.tensorboard import SummaryWriter
 
         self._log = work / f"{name}.log"
         # Points from after the checkpoint are dropped, so a resumed curve does not double back.
