@@ -6,8 +6,6 @@ from argparse import Namespace
 
 from .qt_check import check_window_can_open
 
-_FIRST_SEED = 0
-
 
 def run_window(options: Namespace) -> int:
     check_window_can_open()
@@ -22,9 +20,7 @@ def run_window(options: Namespace) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C
     window = Window(options.weights, options.device, options.models)
     window.show()
-    if not window.files.recover():
-        if options.photo:
-            window.files.open(options.photo, options.face)
-        else:
-            window.files.generate(_FIRST_SEED)
+    window.work.files.recover()
+    if options.photo:
+        window.work.files.open(options.photo, options.face)
     return application.exec()

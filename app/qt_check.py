@@ -5,8 +5,7 @@ import os
 import sys
 
 from s2flow_core import S2FlowError
-
-from .resources import RESOURCES
+from s2flow_core.shipped import RESOURCES
 
 
 def check_libraries() -> None:

@@ -12,6 +12,7 @@ import torch
 from .document import exports
 from .document.archive import read_project, write_project
 from .document.edit import Edit, Look
+from .document.entries import entries_of
 from .document.portrait import ParsedFace, Portrait
 from .document.project import EditedFace, Project
 from .errors import EditError, FileError, ModelError, NoFaceError
@@ -334,6 +335,8 @@ class Editor:
         self, before: np.ndarray, portrait: Portrait, edit: Edit, progress: Progress
     ) -> np.ndarray:
         pixels = before.copy()
+        if not entries_of(edit, portrait.wide_mask):  # so the face need not be learned
+            return pixels
         for layer in self._cache.get(portrait, edit, True, progress).layers:
             layer.onto(pixels)
         return protected(pixels, before, portrait, edit)

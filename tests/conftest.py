@@ -104,7 +104,7 @@ def generated(editor):
 def ui(launch):
     """A window on a generated face."""
     driver = launch()
-    driver.window.files.generate(0)
+    driver.work.files.generate(0)
     driver.settle()
     return driver
 

@@ -28,14 +28,14 @@ def examples(editor, tmp_path, monkeypatch):
 def test_a_slider_made_in_the_window_shows_works_and_travels_in_a_project(
     ui, editor, examples, monkeypatch
 ):
-    panel, before = ui.window.style_panel, ui.settle()
+    panel, before = ui.panel.adjust, ui.settle()
     panel.make_slider(NAME, examples)
     ui.idle()
     (slider,) = saved_sliders().values()
     assert any(label.text().startswith("<b>Pale") for label in panel.findChildren(QLabel))
     lightness = {0: skin_lab(resized(before, 512), ui.mask)[0]}
     for value in (-1, 1):
-        ui.enter(panel.sliders[slider], value)
+        ui.enter(ui.slider(slider), value)
         lightness[value] = skin_lab(resized(ui.settle(), 512), ui.mask)[0]
     assert lightness[-1] + 3 < lightness[0] < lightness[1] - 3
 

@@ -91,9 +91,9 @@ def test_a_faulty_device_gives_way_to_the_cpu_and_says_why(gpu, caplog, capfd, f
 def test_the_window_says_why_too(gpu, launch):
     gpu(no_kernels)
     ui = launch()
-    ui.window.files.generate(0)
+    ui.work.files.generate(0)
     assert "no kernel image" in ui.message()
-    assert str(ui.window.models) == "Compact on CPU"
+    assert str(ui.work.models) == "Compact on CPU"
 
 
 def test_an_editor_makes_cudnn_deterministic(monkeypatch):

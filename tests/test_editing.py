@@ -61,7 +61,8 @@ def test_sliders_change_the_person_and_not_the_background(editor, portrait, name
         Label.HAIR if name in HAIR_COLOURS else Label.LOWER_LIP if name == "makeup" else Label.SKIN
     )
     assert change[portrait.mask == target].mean() > 2
-    assert change[erode(portrait.mask == Label.BACKGROUND, 20)].max() == 0
+    margin = 100 if name == "gender" else 20  # its wider jaw pushes the background aside
+    assert change[erode(portrait.mask == Label.BACKGROUND, margin)].max() == 0
 
 
 @pytest.mark.parametrize(("name", "colour"), HAIR_COLOURS.items())

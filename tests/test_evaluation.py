@@ -19,7 +19,7 @@ from s2flow_core.evaluate.speed.on_gpu import time_on_gpu
 from s2flow_core.evaluate.strokes import STROKES
 from s2flow_core.imageops.filters import resized
 from s2flow_core.models.stacks import CompactStack
-from s2flow_core.models.trained import SHIPPED
+from s2flow_core.shipped import WEIGHTS
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, 
     torch.manual_seed(0)
     torch.save(ArcFace().state_dict(), tmp_path / "arcface.pth")
     arguments = ["--faces", 1, "--photos", photo_path.parent, "--most-photos", 1, "--out", tmp_path]
-    arguments += ["--rival", f"again={SHIPPED}", "--identity", tmp_path / "arcface.pth"]
+    arguments += ["--rival", f"again={WEIGHTS}", "--identity", tmp_path / "arcface.pth"]
     assert main(["quality", *map(str, arguments)]) == 0
     tables = json.loads((tmp_path / "quality.json").read_text())
     for title in ("All generated faces", "Real photos"):

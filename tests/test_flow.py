@@ -5,11 +5,12 @@ import torch
 from safetensors.torch import load, save
 
 from s2flow_core import Editor, ModelError
-from s2flow_core.models.trained import SHIPPED, TRAINED_FILES
+from s2flow_core.models.trained import TRAINED_FILES
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.flow import Flow
 from s2flow_core.nets.latent import as_rows
 from s2flow_core.nets.layers import labels_of
+from s2flow_core.shipped import WEIGHTS
 
 
 def test_encode_then_decode_returns_w(editor, portrait):
@@ -37,12 +38,12 @@ def test_the_likelihood_has_the_flows_true_log_determinant():
 
 
 def test_shipped_weights_fit_their_budget():
-    assert sum((SHIPPED / name).stat().st_size for name in TRAINED_FILES) <= 24 * 2**20
+    assert sum((WEIGHTS / name).stat().st_size for name in TRAINED_FILES) <= 24 * 2**20
 
 
 @pytest.fixture
 def weights(tmp_path):
-    return shutil.copytree(SHIPPED, tmp_path / "weights")
+    return shutil.copytree(WEIGHTS, tmp_path / "weights")
 
 
 def test_sliders_of_another_flow_are_refused(weights):

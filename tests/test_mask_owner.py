@@ -82,10 +82,10 @@ def test_it_is_refused_for_a_face_that_is_not_its_own(twins, capfd, kind):
 
 def test_the_window_turns_to_the_masks_face(twins, launch, tmp_path):
     ui = launch()
-    ui.window.files.open(tmp_path / "twins.png")
+    ui.work.files.open(tmp_path / "twins.png")
     ui.idle()
     ui.answer(tmp_path / with_glasses("whole"))
-    ui.menu("Import mask")
+    ui.menu("import-mask")
     ui.idle()
     (first, untouched), (second, edit) = ui.document.project.faces
     assert (first.face_number, second.face_number, untouched.mask) == (1, 2, None)

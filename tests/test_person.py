@@ -110,7 +110,7 @@ def test_hair_cut_at_the_edge_of_a_crops_mask_leaves_nothing_floating(long_haire
 
 def test_the_window_paints_and_restores_outside_the_square(ui):
     ui.key("H")
-    ui.window.zoom_by(0.3)
+    ui.work.canvas.zoom_by(0.3)
     ui.label("Hair")
     ui.stroke((256, 600))
     assert ui.document.mask[CROP.top + 600, CROP.left + 256] == Label.HAIR

@@ -14,10 +14,10 @@ from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with
 from s2flow_core.document.archive import read_project, write_project
 from s2flow_core.document.exports import export
 from s2flow_core.models.stacks import CompactStack
-from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.readout import Readout
 from s2flow_core.photo.photo import read_photo
+from s2flow_core.shipped import WEIGHTS
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -98,7 +98,7 @@ def test_locked_pixels_are_exact_in_the_photo(saved):
 
 def test_it_opens_with_its_edits_under_other_weights(saved, tmp_path):
     project, path, expected = saved
-    weights = shutil.copytree(SHIPPED, tmp_path / "weights")
+    weights = shutil.copytree(WEIGHTS, tmp_path / "weights")
     readout = load_network(Readout, weights / "readout.safetensors")
     readout.to_labels.weight *= 1.05
     save_network(readout, weights / "readout.safetensors")

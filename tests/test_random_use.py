@@ -4,21 +4,23 @@ import random
 import sys
 import weakref
 
-import numpy as np
 import psutil
-from driver import ALT, LEFT, PLAIN
+from driver import ALT, LEFT, PLAIN, quick  # noqa: F401
+from pictures import distance
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
 from servers import files_in
 
+from app.session import trying_on
 from app.session.paints import PAINTS
 from app.widgets import dialogs
+from app.widgets.batch import BatchDialog
 from s2flow_core import SLIDERS
-from s2flow_core.models.stacks import CompactStack
 from s2flow_core.render.subject import Subject
 
 ACTIONS = 2000
 KEYS = [*"BBBEGLIVWKRF[]MCHYQ", "Shift+Q", "Ctrl+0", "Ctrl+1", "Ctrl+=", "Ctrl+R", "Esc"]
+KEYS += ["Ctrl+Shift+C", "Ctrl+R"]
 
 
 def lasting_megabytes():
@@ -32,20 +34,21 @@ def lasting_megabytes():
 
 
 def test_2000_random_actions(
-    ui, editor, launch, stalled_download, photo_path, tmp_path, monkeypatch, caplog
+    ui, editor, launch, stalled_download, photo_path, tmp_path, monkeypatch, caplog, state_folder
 ):
-    monkeypatch.setattr(dialogs, "ask_to_save", lambda _: QMessageBox.StandardButton.Discard)
-    for steps in ("fitting_steps", "refining_steps"):  # the pictures need not be good
-        monkeypatch.setattr(CompactStack, steps, 2)
-    rng, window, files = random.Random(3), ui.window, ui.window.files
-    files.save_to(tmp_path / "work.s2flow")
-    (tmp_path / "junk.png").write_text("junk")
+    rng, work, panel = random.Random(3), ui.work, ui.panel
     errors, portraits, memory = [], weakref.WeakSet(), []
+    monkeypatch.setattr(dialogs, "ask", lambda *_: True)
+    monkeypatch.setattr(dialogs, "ask_for_name", lambda *_: rng.choice(["<b>", "A & B"]))
     monkeypatch.setattr(dialogs, "show_error", lambda _, message: errors.append(message))
+    monkeypatch.setattr(trying_on, "PAGE", 2)
+    work.saving.save_to(project := tmp_path / "work.s2flow")
+    (junk := tmp_path / "junk.png").write_text("junk")
+    ui.idle()
 
     def stroke(release=True):
         points = [(rng.uniform(-40, 550), rng.uniform(-40, 550)) for _ in range(rng.randint(1, 3))]
-        pane = rng.choice([window.photo_pane, window.mask_pane])
+        pane = rng.choice([ui.photo_pane, ui.mask_pane])
         ui.stroke(
             *points, release=release, pane=pane, modifier=ALT if rng.random() < 0.1 else PLAIN
         )
@@ -53,60 +56,112 @@ def test_2000_random_actions(
     def interrupted_stroke():
         stroke(release=False)
         ui.key(rng.choice([*KEYS, "Ctrl+Z"]))
-        QTest.mouseMove(window.mask_pane, ui.at(256, 256))
-        QTest.mouseRelease(window.mask_pane, LEFT)
+        QTest.mouseMove(ui.mask_pane, ui.at(256, 256))
+        QTest.mouseRelease(ui.mask_pane, LEFT)
+
+    def colour():
+        row = rng.choice(list(panel.colours.rows.values()))
+        ui.click(rng.choice([*row.swatches.values(), row.dropper, row.dropper, row.clear]))
+
+    def entry():
+        if rows := list(ui.reveal(panel.edits).rows.values()):
+            row = rng.choice(rows)
+            if rng.random() < 0.3:
+                ui.enter(row.amount, round(rng.random(), 2))
+            else:
+                ui.click(rng.choice([row.switch, row.remove]))
+
+    def snapshot():
+        ui.click(rng.choice([panel.edits.take, panel.edits.rename, panel.edits.remove]))
+
+    def compare():
+        ui.key("N")
+        rng.choice([stroke, snapshot, colour])()
+        QTest.qWait(rng.randint(0, 100))
+        tile = rng.choice(work.canvas.comparison.tiles())
+        QTest.mouseClick(work.canvas.comparison, LEFT, pos=tile.center().toPoint())
+
+    def preset():
+        if (count := ui.reveal(panel.presets).list.count()) and rng.random() < 0.6:
+            ui.click_row(panel.presets.list, rng.randrange(count))
+        else:
+            ui.click(rng.choice([panel.presets.save, panel.presets.save, panel.presets.remove]))
+
+    def gallery():
+        kind = rng.choice(["hair", "mouth", "brows", "style"])
+        panel.gallery.kinds.setCurrentIndex(panel.gallery.kinds.findData(kind))
+        ui.reveal(panel.gallery)
+        ui.idle()
+        ui.click_row(panel.gallery.grid, rng.randrange(2))
+        stroke()
+        ui.idle()
+        ui.reveal(panel.adjust)
+
+    def paste():
+        ui.menu(rng.choice(["paste-edit", "paste-edit", "paste-all", "paste-faces", "take-back"]))
 
     def undo_during_export():
-        files.export_to(
-            tmp_path / "out.png", rng.choice(["photo", "crop", "mask", "layer", "pair"])
-        )
+        kind = rng.choice(["photo", "crop", "mask", "layer", "pair"])
+        work.exporting.export_to(tmp_path / "out.png", kind)
         ui.key("Ctrl+Z")
 
-    def open_during_render():
+    def export_all_and_cancel():
+        work.exporting.export_all(work.shoot.shots, tmp_path, ".jpg", longest_side=200)
+        QTest.qWait(rng.randint(0, 500))
+        for _ in range(2):  # the second closes any list of failures
+            for dialog in ui.window.findChildren(BatchDialog):
+                QTest.keyClick(dialog, Qt.Key.Key_Escape)
+            ui.idle()
+
+    def move_on_during_render():
         stroke()
         QTest.qWait(rng.randint(0, 200))
-        files.open(rng.choice([photo_path, tmp_path / "work.s2flow", tmp_path / "junk.png"]))
+        if len(work.shoot.shots) > 1 and rng.random() < 0.5:
+            ui.key(rng.choice(["PgUp", "PgDown"]))
+        else:
+            ui.drop(rng.choice([photo_path, project, junk]))
         stroke()
-        if rng.random() < 0.5:
+        if rng.random() < 0.3:
             ui.key("Esc")
         ui.idle()
 
     def close_during_download():
         other = launch()
-        other.window.files.generate(0)
+        other.work.files.generate(0)
         other.wait(lambda: "Downloading" in other.window.status.text())
         QTest.qWait(rng.randint(0, 300))
         assert other.window.close()
         assert not files_in(stalled_download)
 
     actions = {
-        stroke: 600,
+        stroke: 560,
         interrupted_stroke: 80,
-        lambda: ui.key(rng.choice(KEYS)): 500,
+        lambda: ui.key(rng.choice(KEYS)): 540,
         lambda: ui.key(rng.choice(["Ctrl+Z", "Ctrl+Z", "Ctrl+Y"])): 300,
         lambda: ui.label(rng.choice(PAINTS).name): 150,
-        lambda: ui.drag_slider(rng.choice(list(SLIDERS)), rng.randint(6, 40)): 150,
-        lambda: QTest.qWait(rng.randint(0, 150)): 150,
-        undo_during_export: 7,
-        lambda: files.save_to(tmp_path / "work.s2flow"): 4,
-        open_during_render: 10,
-        close_during_download: 4,
+        lambda: ui.drag_slider(rng.choice(list(SLIDERS)), rng.randint(6, 20)): 100,
+        lambda: QTest.qWait(rng.randint(0, 100)): 80,
+        lambda: ui.key("A"): 10,
+        lambda: ui.document.shot.saved_as and ui.key("Ctrl+S"): 5,
+        **{colour: 50, entry: 40, snapshot: 15, compare: 8, preset: 20, paste: 18, gallery: 5},
+        **{undo_during_export: 5, export_all_and_cancel: 2, move_on_during_render: 10},
+        close_during_download: 2,
     }
-    for count, action in enumerate(
-        rng.choices(list(actions), actions.values(), k=ACTIONS), start=1
-    ):
+    script = [action for action, times in actions.items() for _ in range(times)]
+    assert len(script) == ACTIONS
+    rng.shuffle(script)
+    for count, action in enumerate(script, start=1):
         action()
         QTest.qWait(0)
         portraits.add(ui.document.portrait)
         if count % 400 == 0:
-            shown = ui.settle()
-            assert (
-                np.abs(shown.astype(int) - editor.render(*ui.document.project.current)).mean() < 0.5
-            )
+            assert distance(ui.settle(), editor.compose_project(ui.document.project)) < 0.5
             memory.append(lasting_megabytes())
 
-    assert all("junk.png" in message for message in errors)
+    assert all("junk.png" in message or "Move a slider" in message for message in errors)
     assert not caplog.records
     gc.collect()
-    assert len(portraits) <= 2
+    assert len(portraits) <= 3  # on show, copied, and on its way out
     assert memory[-1] - memory[1] < 250  # MB, of which a full history may take 150
+    ui.answer(dialogs.Button.Discard)
+    assert ui.window.close() and not list(state_folder.glob("autosave/*"))

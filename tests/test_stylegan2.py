@@ -18,9 +18,9 @@ from torch._subclasses import FakeTensorMode
 
 from s2flow_core import Edit, Editor, ModelError, Project
 from s2flow_core.evaluate.recognisers import ArcFace, load_published
-from s2flow_core.evaluate.strokes import STROKES
 from s2flow_core.imageops.filters import resized
 from s2flow_core.inversion.optimise import optimise_latent
+from s2flow_core.labels import Label
 from s2flow_core.masks.measures import following
 from s2flow_core.models import stacks, stylegan2_files
 from s2flow_core.models.e4e_release import PaperNetworks, convert_checkpoint
@@ -98,14 +98,9 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
     assert seeded.error(pixels, "stylegan2_pixels") < 1e-4
 
     portrait = editor.open(photo_path)
-    mask = STROKES["brows"](portrait.mask, np.random.default_rng(0))
-    editor.export(portrait, Edit(mask), tmp_path / "out.png")
+    editor.export(portrait, Edit(style={"makeup": 1}), tmp_path / "out.png")
     changed = (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any(axis=2)
     assert 0 < changed.mean() < 0.1
-    # Brows are only warped. Glasses go through the flow, refining and the generator.
-    glasses = Edit(STROKES["glasses"](portrait.mask, np.random.default_rng(0)))
-    editor.export(portrait, glasses, tmp_path / "out.png")
-    assert (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any()
     assert any(change.any() for change in portrait.fit.tuning.values())
     shutil.rmtree(tmp_path / "cache")
 
@@ -206,7 +201,8 @@ def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(
     """Fitting, tuning and refining see only pictures here, as they do with StyleGAN2."""
     other = Editor(models="stylegan2")
     assert other.first_check.passed
-    mask = STROKES["glasses"](portrait.mask, np.random.default_rng(0))
+    mask = portrait.mask.copy()
+    mask[:190][mask[:190] == Label.SKIN] = Label.HAIR
     editor.save_project(Project.of((portrait, Edit(mask))), tmp_path / "work.s2flow")
     reopened, edit = other.open_project(tmp_path / "work.s2flow").current
     seen = editor.models.parse(resized(other.render(reopened, edit), 512))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from driver import ALT, LEFT, PLAIN
+from driver import ALT, LEFT, PLAIN, quick  # noqa: F401
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPointingDevice, QTabletEvent
 from PySide6.QtTest import QTest
@@ -26,22 +26,22 @@ def test_brush_dabs_resizes_paints_in_time_order_and_erases(ui):
     for _ in range(4):
         ui.key("]")
     ui.key("[")
-    ui.stroke((256, 170), pane=ui.window.photo_pane)
+    ui.stroke((256, 170), pane=ui.photo_pane)
     assert extent(repainted(ui))[0] == pytest.approx(28, abs=2)
     ui.label("Nose")
     ui.stroke((200, 170), (300, 170))
     assert ui.mask[170, 256] == Label.NOSE
 
     ui.key("E")
-    ui.enter(ui.window.menus.size, 60)
+    ui.enter(ui.window.toolbars.size, 60)
     ui.stroke((190, 170), (310, 170))
     assert not repainted(ui).any()
     assert ui.document.history.count() == 4
 
 
 def test_pen_pressure_sets_the_size(ui):
-    ui.enter(ui.window.menus.size, 40)
-    pen, pane = QPointingDevice(), ui.window.mask_pane
+    ui.enter(ui.window.toolbars.size, 40)
+    pen, pane = QPointingDevice(), ui.mask_pane
     for x, pressure in ((200, 0.25), (300, 1.0)):
         at = QPointF(ui.at(x, 160))
         for kind in (QEvent.Type.TabletPress, QEvent.Type.TabletRelease):
@@ -55,9 +55,9 @@ def test_pen_pressure_sets_the_size(ui):
 def test_picker_fill_and_lasso(ui):
     ui.key("I")
     ui.stroke(ui.centre_of(Label.NOSE))
-    assert ui.window.tools.options.paint.name == "Nose"
+    assert ui.work.tools.options.paint.name == "Nose"
     ui.stroke((256, 170), modifier=ALT)
-    assert ui.window.tools.options.paint.name == "Skin"
+    assert ui.work.tools.options.paint.name == "Skin"
     assert not repainted(ui).any()
 
     ui.key("G")
@@ -78,7 +78,8 @@ def test_mirror_swaps_sides_and_only_over_protects(ui):
     assert ui.mask[170, [190, twin]].tolist() == [Label.RIGHT_BROW, Label.LEFT_BROW]
 
     ui.key("Ctrl+Z")
-    QTest.keyClicks(ui.window.menus.only_over, "Sk")
+    for _ in range(2):
+        QTest.keyClick(ui.window.toolbars.only_over, Qt.Key.Key_Down)
     ui.label("Clothes")
     ui.stroke((0, 240), (511, 240))
     assert set(ui.document.portrait.mask[repainted(ui)]) == {Label.SKIN}
@@ -89,7 +90,7 @@ def test_a_part_moves_scales_and_rotates_and_skin_fills_its_place(ui):
         return np.isin(ui.mask, LIPS_AND_MOUTH)
 
     def pull(grip, by):
-        at = ui.window.tools.move.grips()[grip] - complex(CROP.left, CROP.top)
+        at = ui.work.tools.move.grips()[grip] - complex(CROP.left, CROP.top)
         ui.stroke((at.real, at.imag), (at.real + by[0], at.imag + by[1]))
 
     ui.key("V")
@@ -122,7 +123,7 @@ def test_correcting_changes_the_starting_mask_and_not_the_picture(ui):
     ui.key("C")
     assert ui.mask[40, 256] == Label.CLOTHES
     assert np.array_equal(ui.settle(), original)
-    ui.enter(ui.window.style_panel.sliders["hair-black"], 1)
+    ui.enter(ui.slider("hair-black"), 1)
     assert np.array_equal(ui.settle()[50:110, 400:600], original[50:110, 400:600])
 
 
@@ -139,14 +140,14 @@ def test_what_cannot_be_drawn_is_offered_only_for_correcting(ui):
 
 
 def test_locks_the_restore_brush_and_strength(ui):
-    original, sliders = ui.document.portrait.crop, ui.window.style_panel.sliders
+    original = ui.document.portrait.crop
     nose = np.kron(ui.mask == Label.NOSE, np.ones((2, 2), bool))
     cheek = np.s_[630:650, 350:370]
 
     def change():
         return np.abs(ui.settle().astype(int) - original)
 
-    ui.enter(sliders["age"], 30)
+    ui.enter(ui.slider("gender"), 1)
     full = change()
     assert full[nose].any() and full[cheek].any()
     ui.key("K")
@@ -155,14 +156,14 @@ def test_locks_the_restore_brush_and_strength(ui):
     ui.stroke((180, 310), (180, 330))
     assert not change()[nose].any() and not change()[cheek].any()
 
-    ui.menu("Unlock everything")
-    ui.enter(sliders["strength"], 0.5)
+    ui.menu("unlock")
+    ui.enter(ui.slider("strength"), 0.5)
     assert 0.2 < change().mean() / full.mean() < 0.8
-    ui.enter(sliders["strength"], 0)
+    ui.enter(ui.slider("strength"), 0)
     assert not change().any()
-    for name in ("strength", "age"):
-        QTest.mouseDClick(sliders[name].track, LEFT)
-    assert (ui.document.edit.strength, ui.document.edit.style["age"]) == (1, 0)
+    for name in ("strength", "gender"):
+        QTest.mouseDClick(ui.slider(name).track, LEFT)
+    assert (ui.document.edit.strength, ui.document.edit.style["gender"]) == (1, 0)
 
 
 def test_one_history_holds_200_strokes_and_drags(ui):
@@ -170,58 +171,14 @@ def test_one_history_holds_200_strokes_and_drags(ui):
     ui.label("Clothes")
     for step in range(200):
         ui.stroke((20 + 24 * (step % 20), 20 + 24 * (step // 20)))
-    ui.drag_slider("age", 40)
+    ui.drag_slider("jaw", 40)
     edit = ui.document.edit
     assert ui.document.history.count() == 201
     for _ in range(201):
         ui.key("Ctrl+Z")
     assert np.array_equal(ui.settle(), start)
-    assert ui.window.style_panel.sliders["age"].box.value() == 0
-    assert not ui.window.menus["Undo"].isEnabled()
+    assert ui.slider("jaw").box.value() == 0
+    assert not ui.window.menus["undo"].isEnabled()
     for _ in range(201):
         ui.key("Ctrl+Shift+Z")
     assert ui.document.edit is edit
-
-
-def pick(ui, kind, row):
-    gallery = ui.window.gallery
-    ui.window.tabs.setCurrentWidget(gallery)
-    gallery.kinds.setCurrentIndex(gallery.kinds.findData(kind))
-    ui.wait(lambda: gallery.grid.count() > row)
-    spot = gallery.grid.visualItemRect(gallery.grid.item(row)).center()
-    QTest.mouseClick(gallery.grid.viewport(), Qt.MouseButton.LeftButton, pos=spot)
-
-
-def test_gallery_parts_fit_with_one_click_and_replace_each_other(ui, editor):
-    pick(ui, "glasses", 0)
-    assert (editor.models.parse(ui.settle()[::2, ::2]) == Label.GLASSES).sum() > 3000
-    centre = ui.centre_of(*LIPS_AND_MOUTH)
-    pick(ui, "mouth", 1)
-    assert ui.centre_of(*LIPS_AND_MOUTH) == pytest.approx(centre, abs=2)
-    pick(ui, "hair", 0)
-    first = ui.mask
-    pick(ui, "hair", 1)
-    assert (ui.mask != first).sum() > 3000
-    pick(ui, "hair", 0)
-    assert np.array_equal(ui.mask, first)
-
-
-def test_styles_keep_the_mask_and_parts_and_styles_come_from_photos(ui, editor, photo_path):
-    original, gallery = ui.document.portrait, ui.window.gallery
-    face = np.s_[400:700, 350:650]
-    pick(ui, "style", 2)
-    styled = ui.settle()
-    assert np.abs(styled.astype(int) - original.crop)[face].mean() > 8
-    assert (editor.models.parse(styled[::2, ::2]) == original.mask).mean() > 0.85
-
-    ui.answer(photo_path)
-    QTest.mouseClick(gallery.from_photo, LEFT)
-    assert np.abs(ui.settle().astype(int) - styled)[face].mean() > 8
-    QTest.mouseClick(gallery.own_style, LEFT)
-    assert np.array_equal(ui.settle(), original.crop)
-
-    gallery.kinds.setCurrentIndex(gallery.kinds.findData("mouth"))
-    ui.answer(photo_path)
-    QTest.mouseClick(gallery.from_photo, LEFT)
-    ui.idle()
-    assert (ui.mask == Label.MOUTH).sum() > 2 * (original.mask == Label.MOUTH).sum()

@@ -13,11 +13,11 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from s2flow_core import Edit, Editor, Label, ModelError
 from s2flow_core.labels import EYES, Region
-from s2flow_core.models.trained import SHIPPED
 from s2flow_core.models.weight_files import load_network
 from s2flow_core.nets import flow as flows
 from s2flow_core.nets.flow import Flow
 from s2flow_core.nets.sliders import Sliders
+from s2flow_core.shipped import WEIGHTS
 from s2flow_core.train import loop
 from s2flow_core.train.__main__ import main
 from s2flow_core.train.augment import mirror_some
@@ -64,7 +64,7 @@ def test_a_run_records_its_settings_curves_and_samples(smoke_run):
 def test_the_smoke_preset_makes_a_folder_that_loads(smoke_run, capsys):
     command = ["--preset", "smoke", "--out", str(smoke_run)]
     for name, kept in (("parser", True), ("readout", False), ("encoder", False), ("flow", False)):
-        made, shipped = ((at / f"{name}.safetensors").read_bytes() for at in (smoke_run, SHIPPED))
+        made, shipped = ((at / f"{name}.safetensors").read_bytes() for at in (smoke_run, WEIGHTS))
         assert (made == shipped) == kept
     for loss in ("likelihood", "semantic", "image", "perceptual"):
         assert loss in (smoke_run / "work" / "flow.log").read_text()
@@ -97,7 +97,7 @@ def test_every_stage_that_needs_data_learns_from_it(editor, generated, tmp_path,
     options += ["--attributes", data / "attributes.txt", "--preset", "smoke", "--out", out]
     assert main([*stages, *map(str, options)]) == 0
     for name in (*stages, "appraiser", "beardprobe"):
-        made, shipped = (at / f"{name}.safetensors" for at in (out, SHIPPED))
+        made, shipped = (at / f"{name}.safetensors" for at in (out, WEIGHTS))
         assert made.read_bytes() != shipped.read_bytes()
         assert all(values.isfinite().all() for values in load_file(made).values())
     assert "validation" in (out / "work" / "parser.log").read_text()
@@ -115,7 +115,7 @@ def test_the_segmenter_learns_from_each_kind_of_photo(generated, tmp_path):
     options = ["--labelled", labelled, "--hair", hair, "--occluders", things, "--preset", "smoke"]
     options += ["--unaligned", labelled / "images", "--covered", labelled / "images"]
     assert main(["segmenter", *map(str, options), "--out", str(tmp_path / "run")]) == 0
-    made, shipped = (load_file(at / "segmenter.safetensors") for at in (tmp_path / "run", SHIPPED))
+    made, shipped = (load_file(at / "segmenter.safetensors") for at in (tmp_path / "run", WEIGHTS))
     assert all(x.isfinite().all() for x in made.values())
     assert not torch.equal(made["classify.2.weight"], shipped["classify.2.weight"])
     covered = np.load(tmp_path / "run" / "work" / "segmenter-scenes" / "covered-0.npz")["allowed"]
@@ -142,7 +142,7 @@ def test_the_age_stage_learns_from_faces_named_by_their_ages(tmp_path, capsys):
     command = ["age", "--preset", "smoke", "--ages", str(data), "--out", str(tmp_path / "run")]
     assert main(command) == 0
     for name in ("ageestimator", "ageappraiser"):
-        made, shipped = (at / f"{name}.safetensors" for at in (tmp_path / "run", SHIPPED))
+        made, shipped = (at / f"{name}.safetensors" for at in (tmp_path / "run", WEIGHTS))
         assert made.read_bytes() != shipped.read_bytes()
     for path in data.iterdir():
         path.rename(path.with_name(f"face-{path.name}"))
@@ -161,7 +161,7 @@ def test_a_run_from_before_the_age_stage_resumes(tmp_path):
 
 
 def test_the_shipped_weights_cannot_be_trained_over(capsys):
-    assert main(["--preset", "smoke", "--out", str(SHIPPED)]) == 1
+    assert main(["--preset", "smoke", "--out", str(WEIGHTS)]) == 1
     assert "shipped weights" in capsys.readouterr().err
 
 

@@ -49,9 +49,9 @@ def test_interruptions_change_nothing(editor, portrait):
 def test_the_window_shows_its_progress_and_previews_meanwhile(launch, photo_path, whole_tuning):
     ui = launch()
     with whole_tuning():
-        ui.window.files.open(photo_path)
+        ui.work.files.open(photo_path)
         ui.wait(lambda: ui.window.learning.isVisible() and ui.window.learning.fraction > 0.25)
-        age = ui.window.style_panel.sliders["age"]
+        age = ui.slider("age")
         ui.enter(age, 15)
         ui.wait(lambda: ui.scene.frame.request.project.current.edit.style)
         assert ui.document.portrait.fit.tuning is None

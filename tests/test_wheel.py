@@ -1,10 +1,12 @@
 """The wheel, installed outside the checkout. Only the dependencies are this environment's."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -24,14 +26,14 @@ sys.addaudithook(audit)
 WINDOW = """
 import sys
 from PySide6.QtWidgets import QApplication
-from app.widgets import window
+from s2flow_app.widgets import window
 assert window.__file__.startswith(sys.prefix)
 application = QApplication([])
 shown = window.Window()
-shown.worker.rendered.connect(lambda frame: application.exit(0))
-shown.worker.failed.connect(lambda message: application.exit(1))
+shown.work.worker.rendered.connect(lambda frame: application.exit(0))
+shown.work.worker.failed.connect(lambda message: application.exit(1))
 shown.show()
-shown.files.generate(0)
+shown.work.files.generate(0)
 status = application.exec()
 assert application.styleSheet() and not application.windowIcon().pixmap(32).isNull()
 shown.close()
@@ -42,8 +44,11 @@ sys.exit(status)
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     root = tmp_path_factory.mktemp("wheel")
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", root]
-    subprocess.run(build, cwd=Path(__file__).parents[1], check=True)
+    # A copy, since a build leaves its files beside the source.
+    unwanted = shutil.ignore_patterns(".*", "build", "docs", "runs", "tests", "*.egg-info")
+    source = shutil.copytree(Path(__file__).parents[1], root / "source", ignore=unwanted)
+    build = ["wheel", "--quiet", "--no-deps", "--no-build-isolation", "--no-index", source]
+    subprocess.run([sys.executable, "-m", "pip", *build], cwd=root, env=clean(), check=True)
     venv.create(root / "env")
     python = root / "env/bin/python"
     install = ["install", "--quiet", "--no-deps", "--no-index", "--no-compile", *root.glob("*.whl")]
@@ -67,6 +72,12 @@ def test_the_command_edits_with_no_network_and_leaves_only_its_output(installed,
     environment = clean(TMPDIR=str(tmp_path), S2FLOW_STATE=str(tmp_path))
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
     assert [Image.open(path).size for path in tmp_path.rglob("*") if path.is_file()] == [(96, 96)]
+
+
+def test_it_installs_only_names_of_its_own(installed):
+    (wheel,) = installed.parents[1].glob("*.whl")
+    names = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
+    assert len(names) == 5 and all(name.startswith("s2flow") for name in names)
 
 
 def test_the_window_shows_a_face(installed, editor, tmp_path):

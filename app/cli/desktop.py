@@ -11,8 +11,7 @@ import platformdirs
 
 from s2flow_core import FileError, S2FlowError
 from s2flow_core.errors import reason_for
-
-from ..resources import RESOURCES
+from s2flow_core.shipped import RESOURCES
 
 
 def run_desktop(_: Namespace) -> int:

@@ -1,16 +1,18 @@
 """What both panes show, and the one mapping between widget, picture and mask."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
-from PySide6.QtGui import QTransform
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
-from s2flow_core.labels import CROP_SIDE, MASK_SIDE
+from s2flow_core.box import Box
+from s2flow_core.labels import MASK_SIDE
 from s2flow_core.masks.wide import CROP
 from s2flow_core.photo.face import Face
 
 from .document import Document
 from .overlays import Overlays
 from .picture import Picture
+from .views import head_box
 from .worker import Frame
 
 _ZOOM_LIMITS = (0.01, 32.0)
@@ -22,8 +24,12 @@ def mask_to_photo(face: Face) -> QTransform:
     return QTransform(a, c, b, d, x + (1 - a - b) / 2, y + (1 - c - d) / 2)
 
 
+def rect_of(box: Box) -> QRectF:
+    return QRectF(box.left, box.top, *box.size)
+
+
 class Scene(QObject):
-    """Scene coordinates are the pixels of the aligned crop, or of the whole photo."""
+    """Scene coordinates are the photo's pixels. A pane fits the head, or the whole photo."""
 
     changed = Signal()
 
@@ -38,7 +44,7 @@ class Scene(QObject):
         self.overlay_opacity = 0.5
         self.showing_original = False
         self.split: float | None = None  # the share of the pane that shows the original
-        self._crop: Picture | None = None
+        self._head: tuple[object, QRectF] | None = None  # and the parts that it was framed with
         self._zoom: float | None = None  # None fits the pane
         self._centre = QPointF()
         self._subject: object = None
@@ -51,18 +57,23 @@ class Scene(QObject):
     @property
     def rect(self) -> QRectF:
         project = self.document.project
-        size = project.photo.size if project and self.whole else (CROP_SIDE, CROP_SIDE)
-        return QRectF(0, 0, *size)
+        return QRectF(0, 0, *(project.photo.size if project else (1, 1)))
+
+    @property
+    def fitted(self) -> QRectF:
+        """What fills a pane. Strokes leave it as it is, so that nothing moves under the brush."""
+        if self.whole:
+            return self.rect
+        document = self.document
+        if self._head is None or self._head[0] != document.edit.worn:
+            box = head_box(document.portrait, document.start, document.painted)
+            self._head = document.edit.worn, rect_of(box)
+        return self._head[1]
 
     @property
     def original(self) -> Picture:
         assert self.document.opened
-        if self.whole:
-            return self.document.opened.original
-        portrait = self.document.portrait
-        if self._crop is None or self._crop.pixels is not portrait.crop:
-            self._crop = Picture(portrait.crop)
-        return self._crop
+        return self.document.opened.original
 
     def set(self, **options: object) -> None:
         for name, value in options.items():
@@ -79,26 +90,39 @@ class Scene(QObject):
             self._photo, self.composed = photo, None
         subject = project and (project.photo if self.whole else document.portrait)
         if subject is not self._subject:
-            self._subject, self._zoom = subject, None
+            self._subject, self._zoom, self._head = subject, None, None
         self.changed.emit()
 
     def show_frame(self, frame: Frame) -> None:
         if self._is_current(frame):
             self.frame = frame
             if frame.final:
-                self.composed = frame.whole
+                self.composed = frame.picture
             self.changed.emit()
 
+    def draw_result(self, painter: QPainter) -> None:
+        """The last final picture, and any newer preview of the head."""
+        preview = self.frame if self.frame and not self.frame.final else None
+        painter.save()
+        if preview and self.document.portrait.photo.alpha is not None:  # or both would show
+            around = QPainterPath()
+            around.addRect(self.rect)
+            around.addRect(rect_of(preview.box))
+            painter.setClipPath(around, Qt.ClipOperation.IntersectClip)
+        (self.composed or self.original).draw(painter, self.rect)
+        painter.restore()
+        if preview:
+            preview.picture.draw(painter, rect_of(preview.box))
+
     def mask_to_scene(self) -> QTransform:
-        if self.whole and self.document.has_face:
-            return mask_to_photo(self.document.portrait.face)
-        return QTransform.fromScale(CROP_SIDE / MASK_SIDE, CROP_SIDE / MASK_SIDE)
+        has_face = self.document.has_face
+        return mask_to_photo(self.document.portrait.face) if has_face else QTransform()
 
     def wide_to_scene(self) -> QTransform:
         return QTransform.fromTranslate(-CROP.left, -CROP.top) * self.mask_to_scene()
 
     def to_widget(self, size: QSizeF) -> QTransform:
-        rect, zoom, centre = self.rect, self._zoom, self._centre
+        rect, zoom, centre = self.fitted, self._zoom, self._centre
         if zoom is None:
             zoom, centre = (
                 min(size.width() / rect.width(), size.height() / rect.height()),
@@ -113,11 +137,12 @@ class Scene(QObject):
         about = middle if about is None else about
         spot = self.to_widget(size).inverted()[0].map(about)
         self._zoom = None if zoom is None else float(np.clip(zoom, *_ZOOM_LIMITS))
+        self._head = None
         self._look_at(spot + (middle - about) / (self._zoom or 1))
 
     def pan(self, step: QPointF, size: QSizeF) -> None:
         if self._zoom is None:
-            self._zoom, self._centre = self.to_widget(size).m11(), self.rect.center()
+            self._zoom, self._centre = self.to_widget(size).m11(), self.fitted.center()
         self._look_at(self._centre - step / self._zoom)
 
     def _look_at(self, point: QPointF) -> None:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import cv2
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from s2flow_core.labels import WIDE_SIDE
 from s2flow_core.masks.measures import midline_of
@@ -47,12 +47,17 @@ class Tool(QObject):
     icon: ClassVar[str]
     key: ClassVar[str]
     hint: ClassVar[str]
-    on_photo: ClassVar[bool] = False  # it works on the whole photo, and needs no face
+    on_photo: ClassVar[bool] = False  # it works in the photo's pixels
+    finds_faces: ClassVar[bool] = False  # it needs no face, and shows the whole photo
     paints: ClassVar[bool] = False  # it uses the palette
 
     def __init__(self, document: Document, options: Options) -> None:
         super().__init__()
         self.document, self.options = document, options
+
+    @property
+    def id(self) -> str:
+        return f"tool:{type(self).__name__}"
 
     def press(self, pointer: Pointer) -> None: ...
 
@@ -109,6 +114,16 @@ def blank() -> np.ndarray:
 
 def point(at: complex) -> QPointF:
     return QPointF(at.real, at.imag)
+
+
+def trace_finely(painter: QPainter, path: QPainterPath) -> None:
+    """For long paths, since Qt draws lines of one pixel many times as fast as wider ones."""
+    transform = painter.transform()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for shade, shift in ((QColor(0, 0, 0, 160), 1), (QColor("white"), 0)):
+        painter.setTransform(transform * QTransform.fromTranslate(shift, shift))
+        painter.setPen(QPen(shade, 0))
+        painter.drawPath(path)
 
 
 def trace(painter: QPainter, path: QPainterPath, colour: str = "white") -> None:

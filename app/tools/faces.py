@@ -14,7 +14,7 @@ _HEAD = QRectF(106, 100, 300, 370)  # in an aligned mask
 class ChooseFace(Tool):
     title, icon, key = "Choose face", "account-multiple-outline", "F"
     hint = "Click a face to edit it. Every face that you edit goes into the export."
-    on_photo = True
+    on_photo = finds_faces = True
     chosen = Signal(object)  # Face
 
     def press(self, pointer: Pointer) -> None:
@@ -43,7 +43,7 @@ def _frame(face: Face) -> QPainterPath:
 class PlaceFace(Tool):
     title, icon, key = "Place face", "face-recognition", "P"
     hint = "Click the middle of one eye, then of the other, then of the mouth."
-    on_photo = True
+    on_photo = finds_faces = True
     placed = Signal(object)  # three (x, y) points
     _points: tuple[complex, ...] = ()
 

@@ -1,5 +1,6 @@
 """The questions and messages that the window puts to the user."""
 
+import html
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,19 +16,32 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from s2flow_core.document.project import PROJECT_SUFFIX
 from s2flow_core.photo.decode import READ_SUFFIXES
 
-from ..session.state import settings
+from ..session.state import last_folder
 
 Button = QMessageBox.StandardButton
 
-_FORMATS = {
+FORMATS = {
     "PNG": (".png",),
     "JPEG": (".jpg", ".jpeg"),
     "TIFF": (".tif", ".tiff"),
     "WebP": (".webp",),
+    "Photoshop, with layers": (".psd",),
+    "OpenRaster, with layers": (".ora",),
     "S²-Flow project": (".s2flow",),
 }
+
+
+def as_label(text: str) -> str:
+    """The user's text for a button or a menu, where & would mark a key."""
+    return text.replace("&", "&&")
+
+
+def as_tip(text: str) -> str:
+    """The user's text for a tooltip, which Qt would read as HTML if it looked like it."""
+    return f"<p style='white-space: pre'>{html.escape(text)}</p>"
 
 
 def show_error(parent: QWidget, message: str) -> None:
@@ -51,20 +65,27 @@ def ask(parent: QWidget, question: str) -> bool:
     return box.exec() == Button.Yes
 
 
+def ask_for_name(parent: QWidget, title: str, suggestion: str = "") -> str | None:
+    name, accepted = QInputDialog.getText(parent.window(), title, "Name:", text=suggestion)
+    return name.strip() if accepted else None
+
+
 def ask_for_examples(parent: QWidget) -> tuple[str, Path] | None:
     """A new slider's name and its folder."""
-    folder = QFileDialog.getExistingDirectory(parent, "A folder of example photos", last_folder())
-    if not folder:
+    if not (folder := choose_folder(parent, "A folder of example photos")):
         return None
-    name, accepted = QInputDialog.getText(parent, "New slider", "Name:", text=Path(folder).name)
-    return (name.strip(), Path(folder)) if accepted else None
+    name = ask_for_name(parent, "New slider", folder.name)
+    return None if name is None else (name, folder)
 
 
-def ask_to_save(parent: QWidget) -> Button:
+def ask_to_save(parent: QWidget, photos: int | None = None) -> Button:
+    """About the photo on show, or about a number of them."""
+    question = {
+        None: "Save your changes as a project?",
+        1: "Another photo has changes. Save them as a project?",
+    }.get(photos, f"{photos} photos have changes. Save them as projects?")
     buttons = Button.Save | Button.Discard | Button.Cancel
-    return QMessageBox.question(
-        parent, "S²-Flow", "Save your changes as a project?", buttons, Button.Save
-    )
+    return QMessageBox.question(parent, "S²-Flow", question, buttons, Button.Save)
 
 
 def ask_about_change(parent: QWidget, path: Path) -> Button:
@@ -91,27 +112,36 @@ def ask_seed(parent: QWidget, suggestion: int) -> int | None:
     return seed if accepted else None
 
 
-def last_folder() -> str:
-    return str(settings().value("folder", str(Path.home())))
-
-
-def choose_photo(parent: QWidget, title: str, also: tuple[str, ...] = ()) -> Path | None:
+def _pictures(*also: str) -> str:
     patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in READ_SUFFIXES + also)
-    name, _ = QFileDialog.getOpenFileName(
-        parent, title, last_folder(), f"Pictures ({patterns});;All files (*)"
-    )
+    return f"Pictures ({patterns});;All files (*)"
+
+
+def choose_photo(parent: QWidget, title: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(last_folder()), _pictures())
+    return Path(name) if name else None
+
+
+def choose_photos(parent: QWidget) -> list[Path]:
+    title, kinds = "Open photos or projects", _pictures(PROJECT_SUFFIX)
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(last_folder()), kinds)
+    return [Path(name) for name in names]
+
+
+def choose_folder(parent: QWidget, title: str, start: Path | None = None) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, str(start or last_folder()))
     return Path(name) if name else None
 
 
 def choose_destination(
-    parent: QWidget, title: str, stem: str, suffixes: tuple[str, ...]
+    parent: QWidget, title: str, stem: str, suffixes: tuple[str, ...], start: Path | None = None
 ) -> Path | None:
     kinds = {
         f"{name} ({' '.join(f'*{suffix}' for suffix in endings)})": endings[0]
-        for name, endings in _FORMATS.items()
+        for name, endings in FORMATS.items()
         if endings[0] in suffixes
     }
-    dialog = QFileDialog(parent, title, last_folder(), ";;".join(kinds))
+    dialog = QFileDialog(parent, title, str(start or last_folder()), ";;".join(kinds))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     # The dialog adds the suffix itself, so it asks before replacing the file really written.
     dialog.setDefaultSuffix(suffixes[0])

@@ -1,4 +1,4 @@
-"""Opening, saving and exporting, as the window does them."""
+"""Opening photos, and moving from one to another."""
 
 from __future__ import annotations
 
@@ -13,33 +13,22 @@ from PySide6.QtCore import QBuffer, QMimeData, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from s2flow_core import Edit, Project, S2FlowError
-from s2flow_core.document.exports import SUFFIXES, Kind
-from s2flow_core.document.mask_owner import find_owner
-from s2flow_core.document.project import PROJECT_SUFFIX
-from s2flow_core.masks.files import MaskFile, read_mask
-from s2flow_core.photo.face import Face
-from s2flow_core.photo.photo import Photo, decode_photo, read_photo
+from s2flow_core import Edit, FileError, Project
+from s2flow_core.photo.photo import decode_photo
 
-from ..session.autosave import Autosave, abandoned_work
+from ..session import loading
+from ..session.autosave import Autosave
 from ..session.document import Document, Opened
-from ..session.picture import Picture
-from ..session.seen_files import SeenFiles
-from ..session.state import settings
+from ..session.shoot import Shoot, Shot, photos_in
+from ..session.slot import abandoned_work
+from ..session.state import remember_file
 from ..session.worker import Job
 from . import dialogs
 from .jobs import Jobs
 
 if TYPE_CHECKING:
     from s2flow_core import Editor
-    from s2flow_core.document.portrait import Portrait
     from s2flow_core.models.outside import Progress
-
-_RECENT_FILES = 10
-
-
-def recent_files() -> list[str]:
-    return list(settings().value("recent", [], list))  # type: ignore[call-overload]
 
 
 def can_open(data: QMimeData) -> bool:
@@ -47,54 +36,55 @@ def can_open(data: QMimeData) -> bool:
 
 
 class Files(QObject):
-    """Nothing is replaced until its successor has opened, so a failure loses no work."""
+    """A photo leaves the screen only once its work is parked and its successor has opened."""
 
-    opened = Signal()
-    face_ready = Signal()
+    wanted = Signal(object)  # the Shot that is on show, or will be
+    opened = Signal(bool)  # whether it is a photo with no work in it yet
 
-    def __init__(self, window: QWidget, document: Document, jobs: Jobs) -> None:
+    def __init__(
+        self, window: QWidget, document: Document, shoot: Shoot, autosave: Autosave, jobs: Jobs
+    ) -> None:
         super().__init__(window)
-        self._window, self._document, self._jobs = window, document, jobs
-        self.autosave = Autosave(document)
-        self.keep_location = self.keep_metadata = False
-
-    def after_saving(self, then: Callable[[], None]) -> None:
-        """Goes on once changes are saved or given up, and not at all if the user cancels."""
-        modified = self._document.is_modified and self._document.has_face
-        answer = dialogs.ask_to_save(self._window) if modified else dialogs.Button.Discard
-        if answer == dialogs.Button.Discard:
-            then()
-        elif answer == dialogs.Button.Save:
-            # Asking again covers anything painted while the save ran.
-            self.save(then=lambda: self.after_saving(then))
+        self._window, self._document, self._shoot = window, document, shoot
+        self._autosave, self._jobs = autosave, jobs
+        self._wanted: Shot | None = None
 
     def ask_open(self) -> None:
-        if path := dialogs.choose_photo(self._window, "Open a photo or project", (PROJECT_SUFFIX,)):
-            self.open(path)
+        self.open_all(dialogs.choose_photos(self._window))
+
+    def ask_folder(self) -> None:
+        if folder := dialogs.choose_folder(self._window, "Open a folder of photos"):
+            self.open(folder)
 
     def open(self, path: Path, face: int | None = None) -> None:
-        def work(editor: Editor, progress: Progress) -> Opened:
-            if path.suffix.lower() == PROJECT_SUFFIX:
-                seen = SeenFiles()
-                seen.note(path)  # before reading, so that a change meanwhile is not missed
-                return replace(_project(editor, path, progress), path=path, seen=seen)
-            return _photo(editor, read_photo(path), path.name, face, progress)
+        self.open_all([path], face)
 
-        self._replace(f"Opening {path.name}", work, lambda: _remember(path))
+    def open_all(self, paths: list[Path], face: int | None = None) -> None:
+        """Photos, projects and folders. A single file joins the filmstrip only if it opens."""
+        files = []
+        for path in paths:
+            try:
+                files += photos_in(path) if path.is_dir() else [path]
+            except FileError as error:
+                dialogs.show_error(self._window, str(error))
+        if shots := self._shoot.shots_at(files):
+            if len(shots) > 1:
+                self._shoot.add(shots)
+            self.show(shots[0], face, lambda: remember_file(paths[0]), again=True)
 
     def open_data(self, data: QMimeData) -> None:
         """What was pasted or dropped."""
-        if paths := [url.toLocalFile() for url in data.urls() if url.isLocalFile()]:
-            self.open(Path(paths[0]))
+        if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
+            self.open_all(paths)
         elif data.hasImage():
-            image = QImage(data.imageData())
+            image, shot = QImage(data.imageData()), Shot("Pasted picture")
 
-            def work(editor: Editor, progress: Progress) -> Opened:
+            def work(editor: Editor, progress: Progress) -> Project:
                 image.save(buffer := QBuffer(), "PNG", 90)  # type: ignore[call-overload]
                 photo = decode_photo(io.BytesIO(buffer.data().data()), "the pasted picture")
-                return _photo(editor, photo, "Pasted picture", None, progress)
+                return loading.project_from(editor, photo, shot, progress)
 
-            self._replace("Opening the picture", work)
+            self._turn_to(shot, "Opening the picture", work)
         else:
             dialogs.show_error(self._window, "The clipboard holds no picture.")
 
@@ -103,182 +93,111 @@ class Files(QObject):
             self.generate(seed)
 
     def generate(self, seed: int) -> None:
-        def work(editor: Editor, progress: Progress) -> Opened:
-            return _opened(Project.of((editor.sample(seed), Edit())), [], f"Face {seed}")
+        def work(editor: Editor, progress: Progress) -> Project:
+            return Project.of((editor.sample(seed), Edit()))
 
-        self._replace("Generating a face", work)
+        self._turn_to(Shot(f"Face {seed}"), "Generating a face", work)
 
     def recover(self) -> bool:
-        """Offers back what a crash left. True if that is now opening."""
+        """Offers back what a crash left, to a new window. True if that is now opening."""
         if (slot := abandoned_work()) is None:
             return False
         answer = dialogs.ask_to_recover(self._window)
         if answer == dialogs.Button.Open:
-
-            def work(editor: Editor, progress: Progress) -> Opened:
-                return replace(
-                    _project(editor, slot.file, progress), name="Recovered", unsaved=True
-                )
-
-            self._replace("Recovering", work, lambda: self.autosave.adopt(slot))
+            shots, current = slot.read()
+            self._autosave.adopt(slot)
+            self._shoot.add(shots)
+            self.show(current or shots[0])
         elif answer == dialogs.Button.Discard:
             slot.discard()
         else:
             slot.release()
         return answer == dialogs.Button.Open
 
-    def choose_face(self, face: Face) -> None:
-        document = self._document
-        assert document.opened
-        if (index := document.index_of(face)) is not None:
-            document.activate(index)
-            self.face_ready.emit()
-            return
-        photo, found = document.opened.project.photo, document.opened.found
-        number = found.index(face) + 1
-        self._add_face(lambda editor, _: editor.guess(editor.parse(photo, number, found)))
-
-    def place_face(self, points: list[tuple[float, float]]) -> None:
-        assert self._document.project
-        photo, (eye, other_eye, mouth) = self._document.project.photo, points
-        self._add_face(
-            lambda editor, progress: editor.open_at(photo, (eye, other_eye), mouth, progress)
-        )
-
-    def import_mask(self) -> None:
-        document, project = self._document, self._document.project
-        assert project
-        if not (path := dialogs.choose_photo(self._window, "Import a mask")):
-            return
-
-        def work(editor: Editor, progress: Progress) -> tuple[Portrait, MaskFile]:
-            owner, mask = find_owner(editor, project, read_mask(path))
-            owner.fit_mask(mask)  # a mask that is refused must add no face
-            known = (each for each, _ in project.faces if each is owner)
-            return next(known, None) or editor.guess(owner), mask
-
-        def show(found: tuple[Portrait, MaskFile]) -> None:
-            portrait, mask = found
-            if (index := document.index_of(portrait.face)) is None:
-                document.take_face(portrait)
-            else:
-                document.activate(index)
-            try:
-                document.apply("Import mask", mask=document.portrait.fit_mask(mask, document.edit))
-            except S2FlowError as error:
-                dialogs.show_error(self._window, str(error))
-
-        self._jobs.start(Job(f"Reading {path.name}", work, show), for_document=True)
-
-    def save(self, then: Callable[[], None] = lambda: None) -> None:
-        assert self._document.opened
-        if path := self._document.opened.path or self._ask_destination("Save the project", ""):
-            self.save_to(path, then)
-
-    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
-        if path := self._ask_destination("Save the project", ""):
-            self.save_to(path, then)
-
-    def save_to(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
-        project, opened, keep_metadata = (
-            self._document.project,
-            self._document.opened,
-            self.keep_metadata,
-        )
-        assert project and opened
-
-        def work(editor: Editor, progress: Progress) -> bool:
-            if opened.seen.has_changed(path):  # asked only now, since a save may wait its turn
-                return False
-            editor.save_project(project, path, progress, keep_metadata=keep_metadata)
-            opened.seen.note(path)
-            return True
-
-        def finish(saved: bool) -> None:
-            if saved:
-                self._document.mark_saved(project, path)
-                self._jobs.told.emit(f"Saved {path}")
-                _remember(path)
-                then()
-                return
-            answer = dialogs.ask_about_change(self._window, path)
-            if answer == dialogs.Button.Discard:
-                opened.seen.note(path)
-                self.save_to(path, then)
-            elif answer == dialogs.Button.Save:
-                self.save_as(then)
-
-        self._jobs.start(Job("Saving", work, finish, writes=True))
-
-    def ask_export(self, kind: Kind) -> None:
-        ending = "-edited" if kind == "photo" else f"-{kind}"
-        if path := self._ask_destination("Export", ending, SUFFIXES[kind]):
-            self.export_to(path, kind)
-
-    def export_to(self, path: Path, kind: Kind = "photo") -> None:
-        project = self._document.project
-        keep = {"keep_location": self.keep_location, "keep_metadata": self.keep_metadata}
-        assert project
-
-        def work(editor: Editor, progress: Progress) -> None:
-            editor.export_project(project, path, kind, progress, **keep)
-
-        self._jobs.start(
-            Job("Exporting", work, lambda _: self._jobs.told.emit(f"Exported {path}"), writes=True)
-        )
-
-    def _ask_destination(
-        self, title: str, ending: str, suffixes: tuple[str, ...] = (PROJECT_SUFFIX,)
-    ) -> Path | None:
-        assert self._document.opened
-        stem = Path(self._document.opened.name).stem + ending
-        return dialogs.choose_destination(self._window, title, stem, suffixes)
-
-    def _replace(
+    def show(
         self,
+        shot: Shot,
+        face: int | None = None,
+        then: Callable[[], None] = lambda: None,
+        again: bool = False,
+    ) -> None:
+        """`again` reads the one on show afresh, unless that would lose work."""
+
+        def work(editor: Editor, progress: Progress) -> Project:
+            try:
+                return loading.project_of(editor, shot, self._autosave.slot, progress, face)
+            except FileError as error:
+                shot.problem = str(error)
+                raise
+
+        if shot is not self._document.shot or (again and not self._document.is_modified):
+            self._turn_to(shot, f"Opening {shot.name}", work, then)
+        elif self._jobs.replacing:
+            self._jobs.supersede()
+            self._want(shot)
+
+    def step(self, by: int) -> None:
+        """From the photo last asked for, so that one that does not open can be passed."""
+        shots = self._shoot.shots
+        start = next((x for x in (self._wanted, self._document.shot) if x in shots), None)
+        index = shots.index(start) + by if start else 0
+        if 0 <= index < len(shots):
+            self._want(shots[index])
+            self.show(shots[index])
+
+    def remove(self, shots: list[Shot]) -> None:
+        """From the filmstrip. Their files stay."""
+        document, everything = self._document, self._shoot.shots
+        if not shots:
+            return
+        if unsaved := [shot for shot in shots if document.is_unsaved(shot)]:
+            which = unsaved[0].name if len(unsaved) == 1 else f"{len(unsaved)} photos"
+            if not dialogs.ask(self._window, f"Close, and lose the unsaved changes to {which}?"):
+                return
+        first = everything.index(shots[0])
+        if self._wanted in shots or document.shot in shots:
+            self._jobs.supersede()
+        if document.shot in shots:
+            document.load(None)
+        self._shoot.remove(shots)
+        if document.shot is None and (left := self._shoot.shots):
+            self.show(left[min(first, len(left) - 1)])
+
+    def _want(self, shot: Shot) -> None:
+        self._wanted = shot
+        self.wanted.emit(shot)
+
+    def _turn_to(
+        self,
+        shot: Shot,
         title: str,
-        work: Callable[[Editor, Progress], Opened],
+        load: Callable[[Editor, Progress], Project],
         then: Callable[[], None] = lambda: None,
     ) -> None:
+        document, slot = self._document, self._autosave.slot
+        document.commit()
+        parking, is_new = self._autosave.keep(), not (shot.is_unsaved or shot.saved_as)
+
+        def work(editor: Editor, progress: Progress) -> Opened:
+            parking.result()
+            project = load(editor, progress)
+            pasted = loading.with_paste(editor, project, shot, slot, progress)
+            return replace(loading.opened(editor, project, shot), pasted=pasted)
+
         def show(opened: Opened) -> None:
-            self._document.load(opened)
+            if last := document.shot:
+                last.parked = document.has_unsaved_work  # a save may have ended meanwhile
+            document.load(opened)
+            shot.pasted, shot.problem = (), ""
+            if last and not (last.parked or last.files):  # generated or pasted, and left as it was
+                self._shoot.remove([last])
+            self._shoot.add([shot])
             then()
-            self.opened.emit()
+            self.opened.emit(is_new)
 
-        self.after_saving(lambda: self._jobs.start(Job(title, work, show, replaces=True)))
+        def afterwards() -> None:
+            if document.shot is not shot and not self._jobs.replacing:
+                self.wanted.emit(document.shot)
 
-    def _add_face(self, work: Callable[[Editor, Progress], Portrait]) -> None:
-        def show(portrait: Portrait) -> None:
-            self._document.take_face(portrait)
-            self.face_ready.emit()
-
-        self._jobs.supersede()  # a second click means this face instead
-        self._jobs.start(Job("Fitting the face", work, show), for_document=True)
-
-
-def _opened(project: Project, found: list[Face], name: str) -> Opened:
-    photo = project.photo
-    return Opened(project, found, Picture(photo.pixels, alpha=photo.alpha), name)
-
-
-def _photo(editor: Editor, photo: Photo, name: str, face: int | None, progress: Progress) -> Opened:
-    progress("Finding the face", 0)
-    if not (found := editor.find_faces(photo)):
-        return _opened(Project(photo), found, name)
-    return _opened(
-        Project.of((editor.guess(editor.parse(photo, face, found)), Edit())), found, name
-    )
-
-
-def _project(editor: Editor, path: Path, progress: Progress) -> Opened:
-    project = editor.open_project(path, progress)
-    several = any(portrait.face_count > 1 for portrait, _ in project.faces)
-    return _opened(project, editor.find_faces(project.photo) if several else [], path.name)
-
-
-def _remember(path: Path) -> None:
-    name, stored = str(path.resolve()), settings()
-    stored.setValue(
-        "recent", [name, *(other for other in recent_files() if other != name)][:_RECENT_FILES]
-    )
-    stored.setValue("folder", str(path.resolve().parent))
+        self._want(shot)
+        self._jobs.start(Job(title, work, show, replaces=True, afterwards=afterwards))

@@ -25,7 +25,7 @@ class Jobs(QWidget):
         self._bar.setAccessibleName("Progress")
         self.cancel_button = QToolButton()
         self.cancel_button.setText("Cancel")
-        self.cancel_button.clicked.connect(self.cancel)
+        self.cancel_button.clicked.connect(lambda: self.cancel())
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._bar)
@@ -41,6 +41,9 @@ class Jobs(QWidget):
 
     def start(self, job: Job, for_document: bool = False) -> None:
         """A job `for_document` is of no use once another photo or face is wanted."""
+        if job.quiet:
+            self._worker.submit(job)
+            return
         if job.replaces:
             self.supersede()
         if job.replaces or for_document:
@@ -61,8 +64,8 @@ class Jobs(QWidget):
                 job.work, job.then, job.replaces = lambda *_: None, lambda _: None, False
         self._refresh()
 
-    def cancel(self) -> None:
-        for job in self.pending:
+    def cancel(self, only: Job | None = None) -> None:
+        for job in [only] if only else self.pending:
             job.cancelled = not job.writes
         self._refresh()
 
@@ -85,15 +88,17 @@ class Jobs(QWidget):
     @Slot(object, object)
     def _on_success(self, job: Job, result: object) -> None:
         if not job.cancelled:
-            self.told.emit("")
+            if not job.quiet:
+                self.told.emit("")
             job.then(result)
 
     @Slot(object)
     def _on_end(self, job: Job) -> None:
         self.pending.remove(job)
         if job.cancelled:
-            self.told.emit("Cancelled")
+            self.told.emit("" if job in self._for_document else "Cancelled")
         self._refresh()
+        job.afterwards()
 
 
 class Learning(QLabel):

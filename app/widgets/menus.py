@@ -1,29 +1,19 @@
-"""Every action, with its menu, toolbar and shortcut."""
+"""Every action, with its menu and shortcut."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QApplication, QComboBox, QLabel, QMenu, QToolBar
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
 from s2flow_core.document.exports import Kind
-from s2flow_core.sliders.table import Slider
 
-from ..session.paints import PAINTS
-from ..session.state import settings
+from ..session.state import recent_files, settings
 from . import dialogs
-from .files import recent_files
+from .actions import Actions
 from .model_choice import TITLES
-from .panels import NumberSlider, swatch
-from .theme import THEMES, apply_theme, chosen_theme, icon
-
-if TYPE_CHECKING:
-    from .window import Window
+from .theme import THEMES, apply_theme, chosen_theme
+from .workspace import Workspace
 
 _EXPORTS: dict[Kind, str] = {
     "crop": "Aligned crop",
@@ -37,259 +27,191 @@ _GESTURES = (
     ("Show the original", "Hold O or \\"),
     ("Pick a label", "Alt+click"),
     ("Reset a slider", "Double-click"),
+    ("Select several photos", "Ctrl+click, Shift+click"),
 )
+_FOR_SEVERAL = ("next", "previous", "select-all", "save-all", "export-all")
 
 
-class Menus:
-    """Actions are looked up by their plain text: `menus["Undo"]`."""
-
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        self._actions: dict[str, QAction] = {}
-        self._icons: dict[QAction, str] = {}
-        self._needing_face: list[QAction] = []
-        self.size = NumberSlider(
-            Slider("Brush size", 1, 128, "Brush size ([ and ])"), window.tools.options.size, 0
-        )
-        self.opacity = NumberSlider(
-            Slider("Overlay opacity", 0, 1, "Overlay opacity"), window.scene.overlay_opacity
-        )
-        self.only_over = QComboBox()
-        self._file_menu(self._menu("&File"))
-        self._edit_menu(self._menu("&Edit"))
-        self._tools_menu(self._menu("&Tools"))
-        self._view_menu(self._menu("&View"))
-        self._models_menu(self._menu("&Models"))
-        self._add(
-            self._menu("&Help"),
-            "&Shortcuts",
-            lambda: dialogs.show_shortcuts(window, self._shortcuts()),
-            "F1",
-        )
-        self._options_bar()
-        self.restyle()
-
-    def __getitem__(self, text: str) -> QAction:
-        return self._actions[text]
+class Menus(Actions):
+    def __init__(self, window: QMainWindow, work: Workspace) -> None:
+        super().__init__()
+        self._window, self._work = window, work
+        for title, fill in (
+            ("&File", self._file_menu),
+            ("&Edit", self._edit_menu),
+            ("&Photo", self._photo_menu),
+            ("&Tools", self._tools_menu),
+            ("&View", self._view_menu),
+            ("&Models", self._models_menu),
+            ("&Help", self._help_menu),
+        ):
+            fill(window.menuBar().addMenu(title))
 
     def refresh(self, editable: bool) -> None:
-        document, tools = self._window.document, self._window.tools
-        for action in self._needing_face:
-            action.setEnabled(editable and document.has_face)
-        self["Undo"].setEnabled(editable and document.history.canUndo())
-        self["Redo"].setEnabled(editable and document.history.canRedo())
-        self[tools.tool.title].setChecked(True)
-        self["Whole photo"].setChecked(self._window.scene.whole)
-        if models := self._window.models.setup.models:
-            self[TITLES[models]].setChecked(True)
-
-    def restyle(self) -> None:
-        apply_theme()
-        for action, name in self._icons.items():
-            action.setIcon(icon(name))
-
-    def _menu(self, title: str) -> QMenu:
-        return self._window.menuBar().addMenu(title)
-
-    def _add(
-        self,
-        menu: QMenu,
-        text: str,
-        slot: Callable[..., object],
-        keys: str = "",
-        symbol: str = "",
-        *,
-        face: bool = False,
-        switch: bool = False,
-    ) -> QAction:
-        """A switch's slot is told its new state. `face` actions need a face to be open."""
-        action, name = menu.addAction(text), text.replace("&", "").rstrip("…")
-        action.setShortcuts([QKeySequence(key) for key in keys.split()])
-        action.setToolTip(f"{name} ({keys.split()[0]})" if keys else name)
-        action.setCheckable(switch)
-        action.triggered.connect(lambda: slot(action.isChecked()) if switch else slot())
-        self._actions[name] = action
-        if symbol:
-            self._icons[action] = symbol
-            action.setIconVisibleInMenu(not switch)
-        if face:
-            self._needing_face.append(action)
-        return action
+        work = self._work
+        document, several = work.document, len(work.shoot.shots) > 1
+        has_face = editable and document.has_face
+        for action in self.needing_face:
+            action.setEnabled(has_face)
+        can_paste = work.copying.copied is not None and not work.jobs.replacing
+        enabled = dict.fromkeys(_FOR_SEVERAL, several) | {
+            "undo": editable and document.history.canUndo(),
+            "redo": editable and document.history.canRedo(),
+            "paste-edit": can_paste,
+            "paste-faces": can_paste and has_face,
+            "paste-all": can_paste and several,
+            "take-back": work.copying.can_take_back and not work.jobs.replacing,
+            "remove": bool(work.shoot.shots),
+        }
+        for id, state in enabled.items():
+            self[id].setEnabled(state)
+        for tool in (tool for group in work.tools.groups for tool in group):
+            self[tool.id].setChecked(tool is work.tools.tool)
+        self["whole"].setChecked(work.scene.whole and document.project is not None)
+        self["compare"].setChecked(work.canvas.comparing)
+        if models := work.models.setup.models:
+            self[f"models:{models}"].setChecked(True)
 
     def _file_menu(self, menu: QMenu) -> None:
-        window, files, add = self._window, self._window.files, partial(self._add, menu)
-        add("&New face…", files.ask_generate, "Ctrl+N", "dice-5-outline")
-        add("&Open…", files.ask_open, "Ctrl+O", "folder-open-outline")
+        work, add = self._work, partial(self.add, menu)
+        files, saving, exporting = work.files, work.saving, work.exporting
+        add("open", "&Open…", files.ask_open, "Ctrl+O", "folder-open-outline")
+        add("open-folder", "Open a &folder…", files.ask_folder, "Ctrl+Shift+O")
         self.recent = menu.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._list_recent)
         add(
+            "paste-picture",
             "&Paste a picture",
             lambda: files.open_data(QApplication.clipboard().mimeData()),
             "Ctrl+V",
         )
+        add("new", "&New face…", files.ask_generate, "Ctrl+N", "dice-5-outline")
         menu.addSeparator()
-        add("&Save project", files.save, "Ctrl+S", "content-save-outline", face=True)
-        add("Save project &as…", files.save_as, "Ctrl+Shift+S", face=True)
+        add("save", "&Save project", saving.save, "Ctrl+S", "content-save-outline", face=True)
+        add("save-as", "Save project &as…", saving.save_as, "Ctrl+Shift+S", face=True)
+        add("save-all", "Sa&ve all…", saving.save_all)
         menu.addSeparator()
-        add("&Import mask…", files.import_mask, face=True)
-        add("&Export…", partial(files.ask_export, "photo"), "Ctrl+E", "export-variant", face=True)
+        add("import-mask", "&Import mask…", work.faces.import_mask, face=True)
+        add("export", "&Export…", exporting.ask, "Ctrl+E", "export-variant", face=True)
+        add("export-all", "Expor&t all…", exporting.ask_for_all, "Ctrl+Shift+E")
         others = menu.addMenu("E&xport as")
         for kind, title in _EXPORTS.items():
-            self._add(others, f"{title}…", partial(files.ask_export, kind), face=True)
-        add("Keep the &location in exports", partial(setattr, files, "keep_location"), switch=True)
-        add("Keep all &metadata", partial(setattr, files, "keep_metadata"), switch=True)
+            slot = partial(exporting.ask_for_kind, kind)
+            self.add(others, f"export:{kind}", f"{title}…", slot, face=True)
+        for id, text, owner, name in (
+            ("keep-location", "Keep the &location in exports", exporting, "keep_location"),
+            ("keep-metadata", "Keep all &metadata", saving, "keep_metadata"),
+        ):
+            add(id, text, partial(setattr, owner, name), switch=True)
         menu.addSeparator()
-        add("&Quit", window.close, "Ctrl+Q")
+        add("quit", "&Quit", self._window.close, "Ctrl+Q")
 
     def _edit_menu(self, menu: QMenu) -> None:
-        window, document, add = self._window, self._window.document, partial(self._add, menu)
-        add("&Undo", document.undo, "Ctrl+Z", "undo")
-        add("&Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
+        work, add = self._work, partial(self.add, menu)
+        document, copying = work.document, work.copying
+        add("undo", "&Undo", document.undo, "Ctrl+Z", "undo")
+        add("redo", "&Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
         menu.addSeparator()
-        add("Reset this &face", document.reset, "Ctrl+R", face=True)
-        add("Un&lock everything", lambda: document.apply("Unlock", locked=None), face=True)
-        add("&Cancel", window.cancel, "Esc")
+        add("copy-edit", "C&opy the edit", copying.copy, "Ctrl+Shift+C", "content-copy", face=True)
+        add("paste-edit", "&Paste the edit", copying.paste, "Ctrl+Shift+V", "content-paste")
+        add("paste-faces", "Paste it on &every face in this photo", copying.paste_on_faces)
+        add("paste-all", "Paste it on &all photos", copying.paste_on_all)
+        add("take-back", "&Take it back from the other photos", copying.take_back)
+        menu.addSeparator()
+        add("snapshot", "Take a &snapshot", work.snapshots.take, "S", face=True)
+        add("reset", "Reset this &face", document.reset, "Ctrl+R", face=True)
+        unlock = partial(document.apply, "Unlock", locked=None)
+        add("unlock", "Un&lock everything", unlock, face=True)
+        add("cancel", "&Cancel", work.cancel, "Esc")
+
+    def _photo_menu(self, menu: QMenu) -> None:
+        work, add = self._work, partial(self.add, menu)
+        add("next", "&Next photo", partial(work.files.step, 1), "PgDown Ctrl+Right")
+        add("previous", "&Previous photo", partial(work.files.step, -1), "PgUp Ctrl+Left")
+        add("select-all", "Select &all", work.filmstrip.selectAll, "Ctrl+A")
+        menu.addSeparator()
+        add(
+            "remove",
+            "&Close the selected photos",
+            lambda: work.files.remove(work.filmstrip.selected),
+            "Ctrl+W",
+        )
+        work.filmstrip.addActions([self[x] for x in ("paste-edit", "select-all", "remove")])
 
     def _tools_menu(self, menu: QMenu) -> None:
-        window, tools, add = self._window, self._window.tools, partial(self._add, menu)
-        bar, group = self._toolbar("Tools", Qt.ToolBarArea.LeftToolBarArea), QActionGroup(menu)
+        tools, add, group = self._work.tools, partial(self.add, menu), QActionGroup(menu)
+        group.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         for members in tools.groups:
-            if bar.actions():
-                bar.addSeparator()
             for tool in members:
-                action = add(
-                    tool.title,
-                    lambda _, tool=tool: tools.choose(tool),
-                    tool.key,
-                    tool.icon,
-                    switch=True,
-                )
+                slot = partial(lambda tool, _: tools.choose(tool), tool)
+                action = add(tool.id, tool.title, slot, tool.key, tool.icon, switch=True)
                 action.setToolTip(f"{action.toolTip()}\n{tool.hint}")
-                bar.addAction(group.addAction(action))
+                group.addAction(action)
             menu.addSeparator()
-        add("Smaller brush", partial(self._resize, 1 / 1.25, -1), "[")
-        add("Larger brush", partial(self._resize, 1.25, 1), "]")
-        add(
-            "Mirror",
-            partial(setattr, tools.options, "mirror"),
-            "M",
-            "reflect-horizontal",
-            switch=True,
-        )
-        add("Correct the mask", window.set_correcting, "C", "auto-fix", switch=True)
+        add("smaller", "Smaller brush", partial(tools.step_size, -1), "[")
+        add("larger", "Larger brush", partial(tools.step_size, 1), "]")
+        mirror = partial(setattr, tools.options, "mirror")
+        add("mirror", "Mirror", mirror, "M", "reflect-horizontal", switch=True)
+        add("correct", "Correct the mask", tools.set_correcting, "C", "auto-fix", switch=True)
 
     def _view_menu(self, menu: QMenu) -> None:
-        window, scene, add = self._window, self._window.scene, partial(self._add, menu)
-        add("Zoom &in", partial(window.zoom_by, 1.4), "Ctrl+= Ctrl++")
-        add("Zoom &out", partial(window.zoom_by, 1 / 1.4), "Ctrl+-")
-        add("&Fit", partial(window.zoom_to, None), "Ctrl+0", "fit-to-screen-outline")
-        add("&Actual pixels", partial(window.zoom_to, 1), "Ctrl+1")
+        canvas, scene, add = self._work.canvas, self._work.scene, partial(self.add, menu)
+        switch = partial(add, switch=True)
+        add("zoom-in", "Zoom &in", partial(canvas.zoom_by, 1.4), "Ctrl+= Ctrl++")
+        add("zoom-out", "Zoom &out", partial(canvas.zoom_by, 1 / 1.4), "Ctrl+-")
+        add("fit", "&Fit", partial(canvas.zoom_to, None), "Ctrl+0", "fit-to-screen-outline")
+        add("actual", "&Actual pixels", partial(canvas.zoom_to, 1), "Ctrl+1")
         menu.addSeparator()
-        add("&Whole photo", window.show_whole, "H", "image-outline", switch=True)
-        add(
+        switch("whole", "&Whole photo", canvas.show_whole, "H", "image-outline")
+        switch("alone", "&Picture alone", canvas.show_alone, "A", "arrow-expand-horizontal")
+        switch(
+            "split",
             "Before/after &split",
             lambda on: scene.set(split=0.5 if on else None),
             "Y",
             "compare",
-            switch=True,
         )
-        overlays = QActionGroup(
-            menu, exclusionPolicy=QActionGroup.ExclusionPolicy.ExclusiveOptional
-        )
+        switch("compare", "S&napshots side by side", canvas.compare, "N", face=True)
+        overlays = QActionGroup(menu)
+        overlays.setExclusionPolicy(QActionGroup.ExclusionPolicy.ExclusiveOptional)
         for kind, key, symbol in (
             ("colour", "Q", "layers-outline"),
             ("outline", "Shift+Q", "vector-polyline"),
         ):
             slot = partial(lambda kind, on: scene.set(overlay=kind if on else "none"), kind)
-            overlays.addAction(add(f"Mask {kind} on the photo", slot, key, symbol, switch=True))
+            text = f"Mask {kind} on the photo"
+            overlays.addAction(switch(f"overlay:{kind}", text, slot, key, symbol))
         menu.addSeparator()
         themes = QActionGroup(menu)
         for theme in THEMES:
-            action = add(
-                f"{theme.capitalize()} theme", partial(self._choose_theme, theme), switch=True
-            )
-            themes.addAction(action).setChecked(theme == chosen_theme())
-        QApplication.styleHints().colorSchemeChanged.connect(self.restyle)
+            text, slot = f"{theme.capitalize()} theme", partial(self._choose_theme, theme)
+            action = themes.addAction(switch(f"theme:{theme}", text, slot))
+            action.setChecked(theme == chosen_theme())
 
     def _models_menu(self, menu: QMenu) -> None:
-        models, group = self._window.models, QActionGroup(menu)
+        models, group = self._work.models, QActionGroup(menu)
         for name, title in TITLES.items():
             slot = partial(lambda name, _: models.choose(name), name)
-            group.addAction(self._add(menu, title, slot, switch=True))
+            group.addAction(self.add(menu, f"models:{name}", title, slot, switch=True))
         menu.addSeparator()
-        self._add(menu, "&Check the models", models.check)
+        self.add(menu, "check", "&Check the models", models.check)
 
-    def _toolbar(self, name: str, area: Qt.ToolBarArea) -> QToolBar:
-        bar = QToolBar(name, movable=False, iconSize=QSize(20, 20))
-        bar.setObjectName(name)
-        bar.toggleViewAction().setVisible(False)
-        self._window.addToolBar(area, bar)
-        return bar
+    def _help_menu(self, menu: QMenu) -> None:
+        def show() -> None:
+            dialogs.show_shortcuts(self._window, [*self.shortcuts(), *_GESTURES])
 
-    def _options_bar(self) -> None:
-        window, options = self._window, self._window.tools.options
-        bar = self._toolbar("Options", Qt.ToolBarArea.TopToolBarArea)
-        self.size.moved.connect(self._set_size)
-        self.opacity.moved.connect(lambda value: window.scene.set(overlay_opacity=value))
-        self.only_over.addItem("Anything")
-        for paint in PAINTS:
-            self.only_over.addItem(swatch(paint), paint.name)
-        self.only_over.setAccessibleName("Paint only over")
-        self.only_over.setToolTip("Protect every other label from the brush, fill and lasso")
-        self.only_over.currentIndexChanged.connect(
-            lambda index: setattr(options, "only_over", PAINTS[index - 1] if index else None)
-        )
-        for slider in (self.size, self.opacity):
-            slider.setFixedWidth(150)
-        for item in (
-            *("Open", "Save project", "Export", None, "Undo", "Redo", None),
-            *(QLabel("Size"), self.size, QLabel("Only over"), self.only_over),
-            *(
-                "Mirror",
-                "Correct the mask",
-                None,
-                "Whole photo",
-                "Before/after split",
-                QLabel("Overlay"),
-            ),
-            *("Mask colour on the photo", "Mask outline on the photo", self.opacity),
-        ):
-            if item is None:
-                bar.addSeparator()
-            elif isinstance(item, str):
-                bar.addAction(self[item])
-            else:
-                bar.addWidget(item)
-        for name in ("Open", "Export"):
-            bar.widgetForAction(self[name]).setProperty(
-                "toolButtonStyle", Qt.ToolButtonStyle.ToolButtonTextBesideIcon
-            )
-            self[name].setIconText(name)
-
-    def _set_size(self, size: float) -> None:
-        self._window.tools.options.size = round(size)
-        self._window.tools.changed.emit()
-
-    def _resize(self, factor: float, least: int) -> None:
-        size = self._window.tools.options.size
-        self.size.set_value(round(size * factor) if size > 4 else size + least)
+        self.add(menu, "shortcuts", "&Shortcuts", show, "F1")
 
     def _choose_theme(self, theme: str, _: bool) -> None:
         settings().setValue("theme", theme)
-        self.restyle()
+        apply_theme(self._window)
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for name in recent_files():
-            action = self.recent.addAction(name.replace("&", "&&"))
-            action.triggered.connect(lambda _=False, name=name: self._window.files.open(Path(name)))
+            action = self.recent.addAction(dialogs.as_label(name))
+            action.triggered.connect(lambda _=False, name=name: self._work.files.open(Path(name)))
         self.recent.addSeparator()
         self.recent.addAction("Clear the list").triggered.connect(
             lambda: settings().remove("recent")
         )
-
-    def _shortcuts(self) -> Iterator[tuple[str, str]]:
-        for name, action in self._actions.items():
-            if action.shortcuts():
-                yield name, action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        yield from _GESTURES

@@ -15,13 +15,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
-from s2flow_core.masks.wide import CROP
-
 from ..session.scene import Scene
 from ..tools import Toolbox
-from ..tools.base import Pointer, trace
+from ..tools.base import Pointer, trace_finely
 
-_CROP_RECT = QRectF(CROP.left, CROP.top, *CROP.size)
 _LEFT, _MIDDLE = Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton
 _ARROWS = {
     Qt.Key.Key_Left: (1, 0),
@@ -165,7 +162,7 @@ class PhotoPane(Pane):
         if scene.showing_original or not scene.document.has_face:
             scene.original.draw(painter, scene.rect)
             return
-        self._draw_result(painter)
+        scene.draw_result(painter)
         if scene.split is not None:
             self._draw_split(painter, scene.split * self.width())
         if scene.overlay == "colour":
@@ -174,15 +171,7 @@ class PhotoPane(Pane):
             painter.setTransform(self.from_mask())
             painter.setOpacity(scene.overlay_opacity)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            trace(painter, scene.overlays.outlines())
-
-    def _draw_result(self, painter: QPainter) -> None:
-        scene, frame = self._scene, self._scene.frame
-        if scene.whole or frame is None:
-            ((scene.whole and scene.composed) or scene.original).draw(painter, scene.rect)
-        if frame and not (scene.whole and frame.whole):  # a preview covers the face alone
-            painter.setTransform(self.from_mask())
-            frame.crop.draw(painter, _CROP_RECT)
+            trace_finely(painter, scene.overlays.outlines())
 
     def _draw_split(self, painter: QPainter, x: float) -> None:
         painter.save()

@@ -2,10 +2,11 @@
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QAction, QColor, QIcon, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from ..resources import RESOURCES
+from s2flow_core.shipped import RESOURCES
+
 from ..session.state import settings
 
 THEMES = ("system", "light", "dark")
@@ -31,7 +32,7 @@ def chosen_theme() -> str:
     return str(settings().value("theme", "system"))
 
 
-def apply_theme() -> None:
+def apply_theme(window: QWidget) -> None:
     application, theme = QApplication.instance(), chosen_theme()
     assert isinstance(application, QApplication)
     system_is_light = application.styleHints().colorScheme() == Qt.ColorScheme.Light
@@ -44,12 +45,22 @@ def apply_theme() -> None:
         palette.setColor(
             QPalette.ColorGroup.Disabled, role, QColor("#a3a8b1" if light else "#6b707b")
         )
-    application.setPalette(palette)
-    application.setStyleSheet((RESOURCES / "theme.qss").read_text("utf-8"))
-    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    style = (RESOURCES / "theme.qss").read_text("utf-8")
+    if palette != application.palette() or style != application.styleSheet():
+        application.setPalette(palette)
+        application.setStyleSheet(style)
+        application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
+    for owner in (*owners, *window.findChildren(QAbstractButton)):
+        if symbol := owner.property("symbol"):
+            give_icon(owner, symbol)
 
 
-def icon(name: str) -> QIcon:
+def give_icon(owner: QAction | QAbstractButton, symbol: str) -> None:
+    """It follows the theme."""
     palette = QApplication.palette()
     dim = palette.color(QPalette.ColorGroup.Disabled, _Role.Text)
-    return qtawesome.icon(f"mdi6.{name}", color=palette.color(_Role.Text), color_disabled=dim)
+    owner.setProperty("symbol", symbol)
+    owner.setIcon(
+        qtawesome.icon(f"mdi6.{symbol}", color=palette.color(_Role.Text), color_disabled=dim)
+    )

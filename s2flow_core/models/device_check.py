@@ -15,7 +15,8 @@ from ..nets.latent import LATENT_SIZE, ROWS
 from ..nets.layers import feature_distance, from_bytes, resize
 from ..nets.mobile_stylegan import MobileStyleGAN
 from ..nets.parser import Parser
-from .trained import SHIPPED, file_of
+from ..shipped import WEIGHTS
+from .trained import file_of
 from .weight_files import load_network, place
 
 # Shares of the norm. A GPU's shorter floats cost a few hundredths, and a faulty kernel about 1.
@@ -48,7 +49,7 @@ def fault_of(device: torch.device) -> str | None:
 
 def _trials() -> list[Trial]:
     random = torch.Generator().manual_seed(0)
-    parser = place(load_network(Parser, SHIPPED / file_of(Parser)), torch.device("cpu"))
+    parser = place(load_network(Parser, WEIGHTS / file_of(Parser)), torch.device("cpu"))
     with torch.device("meta"):
         generator = MobileStyleGAN().requires_grad_(False)
     for values in generator.to_empty(device="cpu").parameters():

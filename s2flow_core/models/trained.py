@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-SHIPPED = Path(__file__).resolve().parents[2] / "weights"
+from ..shipped import WEIGHTS
+
 TRAINED_FILES = tuple(
     f"{name}.safetensors" for name in ("parser", "readout", "encoder", "flow", "sliders")
 )
@@ -21,9 +22,9 @@ def trained_folder(folder: Path | None) -> Path:
     """The user's folder if it has any trained file, since they only work as a set."""
     if folder and any((folder / name).exists() for name in TRAINED_FILES):
         return folder
-    return SHIPPED
+    return WEIGHTS
 
 
 def own_or_shipped(folder: Path | None, name: str) -> Path:
     """For the files that work with any set."""
-    return folder / name if folder and (folder / name).exists() else SHIPPED / name
+    return folder / name if folder and (folder / name).exists() else WEIGHTS / name

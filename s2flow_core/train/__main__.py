@@ -10,7 +10,8 @@ import torch
 
 from ..errors import FileError, S2FlowError
 from ..models.devices import choose_device
-from ..models.trained import SHIPPED, TRAINED_FILES, trained_folder
+from ..models.trained import TRAINED_FILES, trained_folder
+from ..shipped import WEIGHTS
 from .age import train_age
 from .dataset import make_dataset
 from .detector import train_detector
@@ -108,7 +109,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
 
 def _train(options: argparse.Namespace, device: torch.device) -> None:
     out = all_gather(options.out or Path("runs") / f"{datetime.now():%Y%m%d-%H%M%S}")[0]
-    if out.resolve() == SHIPPED:
+    if out.resolve() == WEIGHTS:
         raise FileError(f"{out} holds the shipped weights. Train into another folder.")
     paths = {name: getattr(options, name) for name in _PATHS}
     for path in paths.values():

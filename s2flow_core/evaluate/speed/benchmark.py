@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from importlib.metadata import entry_points
 from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
@@ -24,17 +25,12 @@ from ..strokes import STROKES
 from .on_gpu import time_on_gpu
 from .trial import Times, Trial
 
-_PLAYERS = {
-    "Python API": "through_api",
-    "Window": "through_window",
-    "Command line": "through_commands",
-}
 _MEGAPIXELS = (0.1, 24)
 
 
 class _Player:
     def __init__(self, module: str, trial: Trial) -> None:
-        self._module, self._trial = f"{__package__}.{module}", trial
+        self._module, self._trial = module, trial
         self._pool = ProcessPoolExecutor(1, get_context("spawn"))
         self.times, self.peak = Times(), 0
 
@@ -70,9 +66,10 @@ def measure_speed(options: Namespace) -> Tables:
             Trial(path, options.weights, options.device, options.models)
             for path in _photos(options, scratch)
         ]
-        peer = _Player("peer", trials[0])
+        peer = _Player(f"{__package__}.peer", trials[0])
         peer.play(0)
-        for title, module in _PLAYERS.items():
+        for way in entry_points(group="s2flow.benchmarks"):
+            title, module = way.name, way.module
             for size, trial in zip(_MEGAPIXELS, trials, strict=True):
                 player = players[f"{title}, {size} MP"] = _Player(module, trial)
                 for number in tqdm(range(options.rounds + 1), f"{title}, {size} MP", disable=None):

@@ -8,7 +8,7 @@ from torchdiffeq import odeint_adjoint
 
 from ...labels import MASK_SIDE
 from ...models.stacks import StyleGAN2Stack
-from ...models.trained import SHIPPED, file_of
+from ...models.trained import file_of
 from ...models.weight_files import load_network
 from ...nets.embedder import EMBEDDER_SIDE
 from ...nets.flow import EDITING_SOLVER_STEPS, Flow
@@ -17,6 +17,7 @@ from ...nets.layers import resize, to_bytes
 from ...nets.parser import Parser
 from ...nets.readout import LABEL_SIDE
 from ...nets.stylegan2 import CONFIG_F, StyleGAN2
+from ...shipped import WEIGHTS
 from ...train.pretrained import Perceptual
 from .trial import Times
 
@@ -46,8 +47,8 @@ def time_on_gpu(device: torch.device, rounds: int, widths: tuple[int, ...] = CON
     generator, times = StyleGAN2(widths).requires_grad_(False).to(device), Times()
     for values in generator.parameters():
         values.normal_(std=0.05)
-    flow = load_network(Flow, SHIPPED / file_of(Flow)).to(device)
-    parser = load_network(Parser, SHIPPED / file_of(Parser)).to(device)
+    flow = load_network(Flow, WEIGHTS / file_of(Flow)).to(device)
+    parser = load_network(Parser, WEIGHTS / file_of(Parser)).to(device)
     masks = torch.ones(_BATCH, EMBEDDER_SIDE, EMBEDDER_SIDE, dtype=torch.uint8, device=device)
     style = torch.randn(_BATCH, LATENT_SIZE, device=device)
     latent = as_rows(style[:1])

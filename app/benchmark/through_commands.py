@@ -3,14 +3,13 @@
 import subprocess
 import sys
 
-from .trial import Times, Trial
+from s2flow_core.evaluate.speed.trial import Times, Trial
 
-_RUN = "import sys, app.cli; sys.exit(app.cli.main())"
-# The same, but it leaves at once when the window has first been drawn.
+_RUN = "import sys, s2flow_app.cli; sys.exit(s2flow_app.cli.main())"
+# The same, but it leaves at once when the window is first drawn.
 _RUN_UNTIL_DRAWN = f"""
-import os, app.widgets.panes
-draw = app.widgets.panes.Pane.paintEvent
-app.widgets.panes.Pane.paintEvent = lambda *arguments: (draw(*arguments), os._exit(0))
+import os, s2flow_app.widgets.welcome
+s2flow_app.widgets.welcome.Welcome.paintEvent = lambda *_: os._exit(0)
 {_RUN}"""
 
 

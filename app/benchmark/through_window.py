@@ -10,13 +10,13 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTi
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from app.session.paints import PAINTS
-from app.session.worker import Frame
-from app.widgets.window import Window
+from s2flow_core.evaluate.speed.trial import Times, Trial
+from s2flow_core.labels import Label
+from s2flow_core.masks.wide import CROP
 
-from ...labels import Label
-from ...masks.wide import CROP
-from .trial import Times, Trial
+from ..session.paints import PAINTS
+from ..session.worker import Frame
+from ..widgets.window import Window
 
 _LEFT = Qt.MouseButton.LeftButton
 _PATIENCE_SECONDS = 120
@@ -34,13 +34,13 @@ class _Watch(QObject):
         timer = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=5)
         timer.timeout.connect(lambda: self.ticks.append(time.perf_counter()))
         timer.start()
-        for pane in (window.photo_pane, window.mask_pane):
+        for pane in (window.work.canvas.photo_pane, window.work.canvas.mask_pane):
             pane.installEventFilter(self)
 
     def eventFilter(self, pane: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
-            self.mask_drawn |= pane is self.window.mask_pane
-            self.shown = self.window.scene.frame
+            self.mask_drawn |= pane is self.window.work.canvas.mask_pane
+            self.shown = self.window.work.scene.frame
         return False
 
     def until(self, condition: Callable[[], object]) -> None:
@@ -58,7 +58,7 @@ class _Watch(QObject):
         self.until(
             lambda: (
                 self.shown
-                and self.shown.request.project is self.window.document.project
+                and self.shown.request.project is self.window.work.document.project
                 and self.shown.final >= final
             )
         )
@@ -72,7 +72,7 @@ class _Watch(QObject):
 def _watch(trial: Trial) -> _Watch:
     QApplication([]).setStyle("Fusion")
     window = Window(trial.weights, trial.device, trial.models)
-    window.files.after_saving = lambda then: then()  # type: ignore[method-assign]
+    window.work.saving.after_saving = lambda then: then()  # type: ignore[method-assign]
     window.show()
     return _Watch(window)
 
@@ -83,18 +83,18 @@ def finish(trial: Trial) -> None:
 
 def play_round(trial: Trial, number: int) -> Times:
     watch, times = _watch(trial), Times()
-    window, pane = watch.window, watch.window.mask_pane
+    window, pane = watch.window, watch.window.work.canvas.mask_pane
     watch.ticks.clear()
     with times.of("open, fully fitted"):
         with times.of("open, paintable"):
-            window.files.open(trial.photo)
-            watch.until(lambda: not window.jobs.pending)
+            window.work.files.open(trial.photo)
+            watch.until(lambda: not window.work.jobs.pending)
             watch.until_mask_drawn()
         watch.until_shown(final=True)
     watch.rest(0.5)
 
     label = (Label.MOUTH, Label.HAIR)[number % 2]
-    window.labels.choose(next(paint for paint in PAINTS if label in paint.labels))
+    window.panel.labels.choose(next(paint for paint in PAINTS if label in paint.labels))
     y = 376 if label == Label.MOUTH else 150
     first, *rest = (
         pane.from_mask().map(QPointF(CROP.left + x, CROP.top + y)).toPoint()
@@ -115,13 +115,13 @@ def play_round(trial: Trial, number: int) -> Times:
         QTest.mouseRelease(pane, _LEFT, pos=rest[0] + QPoint(0, 6))
         watch.until_shown(final=True)
     with times.of("export, whole"):
-        window.files.export_to(trial.photo.with_stem("exported"))
-        watch.until(lambda: not window.jobs.pending)
+        window.work.exporting.export_to(trial.photo.with_stem("exported"))
+        watch.until(lambda: not window.work.jobs.pending)
 
     for name in ("age", "hair-red"):
-        window.document.reset()
+        window.work.document.reset()
         watch.until_shown(final=True)
-        track = window.style_panel.sliders[name].track
+        track = window.panel.adjust.sliders[name].track
         track.setSliderDown(True)
         for share in (0.2, 0.4, 0.6):
             with times.of(f"{name} slider, preview"):

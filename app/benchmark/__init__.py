@@ -1,0 +1,1 @@
+"""The app's rounds of the speed benchmark, which finds them as entry points."""
