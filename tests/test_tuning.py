@@ -36,7 +36,7 @@ def test_interruptions_change_nothing(editor, portrait):
         seen.append(fraction)
         raise InterruptedError
 
-    while face.fit.generator is None or len(seen) < 31:
+    while face.fit.generator is None or len(seen) <= editor.models.stack.fitting_steps:
         with pytest.raises(InterruptedError):
             editor.render(face, Edit(), progress=interrupt)
     editor.render(face, Edit(style={"beard": 1}), "preview")

@@ -12,9 +12,8 @@ from ..labels import MASK_SIDE
 from ..models.model_set import ModelSet
 from ..nets.latent import Generator
 from ..nets.layers import feature_distance, resize
-from .optimise import adam
-
-_BETAS = (0.8, 0.9)  # the first gradients are far the largest, and must soon be forgotten
+from ..nets.readout import PICTURE_SIDE
+from .optimise import muon
 
 
 def tune(
@@ -36,18 +35,24 @@ def pivotal_tuning(
     stack, trunk, start = models.stack, models.parser.trunk.shallow, models.generator.tunable()
     generator = models.generator.with_weights({name: x.clone() for name, x in start.items()})
     target, hole = resize(models.picture(crop), MASK_SIDE), models.tensor(hidden)[:, None]
-    wanted = trunk(resize(target, MASK_SIDE // 2))
+    small, small_hole = resize(target, PICTURE_SIDE), resize(hole.float(), PICTURE_SIDE) > 0
+    wanted, steps = trunk(small), math.ceil(effort * stack.tuning_steps)
 
-    def loss() -> Tensor:
-        picture = generator.finish(generator.features(latent, stack.dtype), latent)
-        picture = target.where(hole, resize(picture, MASK_SIDE).float())
-        error = (picture - target).square().mean().sqrt()
-        return 4 * error + feature_distance(trunk(resize(picture, MASK_SIDE // 2)), wanted)
+    def loss(step: int) -> Tensor:
+        features = generator.features(latent, stack.dtype)
+        if step <= stack.sketched_share * steps:  # at a quarter of the cost
+            return _error(small.where(small_hole, stack.read(features, latent).picture), small)
+        picture = target.where(hole, resize(generator.finish(features, latent), MASK_SIDE).float())
+        texture = feature_distance(trunk(resize(picture, PICTURE_SIDE)), wanted)
+        return _error(picture, target) + 0.1 * texture
 
-    rates = [effort * stack.tuning_rate * float(x.std()) for x in start.values()]
-    steps = math.ceil(effort * stack.tuning_steps)
-    for done in adam(list(generator.tunable().values()), rates, loss, steps, 4, _BETAS):
+    weights = list(generator.tunable().values())
+    for done in muon(weights, effort * stack.tuning_rate, loss, steps, stack.dtype):
         yield done, generator
+
+
+def _error(picture: Tensor, target: Tensor) -> Tensor:
+    return (picture - target).square().mean().sqrt()
 
 
 def suits(generator: Generator, tuning: Tuning) -> bool:

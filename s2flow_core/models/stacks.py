@@ -1,4 +1,4 @@
-"""A generator with its inverter and its way of reading labels: what the model sets differ in."""
+"""A generator with its inverter and its way of reading labels."""
 
 import hashlib
 from collections.abc import Callable
@@ -27,6 +27,7 @@ class Stack(Protocol):
     fitting_steps: int
     tuning_steps: int
     tuning_rate: float  # as a share of each weight's spread
+    sketched_share: float  # of the tuning steps, which see the sketch for the picture
     refining_steps: int
 
     @property
@@ -62,8 +63,8 @@ class CompactStack:
     readout: Readout
     encoder: Encoder
     identity = "compact"
-    fitting_steps, refining_steps = 30, 18
-    tuning_steps, tuning_rate = 40, 0.035
+    fitting_steps, refining_steps = 12, 18
+    tuning_steps, tuning_rate, sketched_share = 34, 0.04, 0.71
 
     @property
     def dtype(self) -> torch.dtype:
@@ -95,7 +96,7 @@ class StyleGAN2Stack:
     encoder: nn.Module
     parser: Parser
     fitting_steps, refining_steps = 10, 8  # e4e starts close, and each step is dear
-    tuning_steps, tuning_rate = 30, 0.005  # its 3×3 filters have nine times as many inputs
+    tuning_steps, tuning_rate, sketched_share = 30, 0.015, 0.0
     dtype = torch.float32
 
     @cached_property

@@ -10,10 +10,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..box import Box
-from ..labels import CROP_SIDE
-
-WHOLE = Box.square(CROP_SIDE)
 LATENT_SIZE = 512
 ROWS = 18
 SHAPE_ROWS = 9  # rows 0 to 8 make the 64 px features; the rest add colour and texture
@@ -45,8 +41,8 @@ class Generator(nn.Module):
         """The 64 px features, which hold the face's shape."""
         raise NotImplementedError
 
-    def finish(self, features: Tensor, latent: Tensor, box: Box = WHOLE) -> Tensor:
-        """The picture that `features` lead to, or a part of it."""
+    def finish(self, features: Tensor, latent: Tensor) -> Tensor:
+        """The picture that `features` lead to."""
         raise NotImplementedError
 
     def forward(self, latent: Tensor) -> Tensor:

@@ -10,12 +10,13 @@ from torch import Tensor, nn
 
 from ..box import Box
 from ..labels import CROP_SIDE
-from .latent import LATENT_SIZE, ROWS, SLOPE, WHOLE, Generator
+from .latent import LATENT_SIZE, ROWS, SLOPE, Generator
 
 WIDTHS = (512, 512, 512, 512, 512, 256, 128, 64)  # at sides 4, 8, ... 512
 SHAPE_BLOCKS = 4
 
 _BAND_PIXELS = 1 << 18  # on a CPU the last blocks run on this much at a time, to stay in cache
+_WHOLE = Box.square(CROP_SIDE)
 
 Styled = Callable[[Tensor, Box], Tensor]
 """A layer whose style is worked out. It takes features and the part of its frame to make."""
@@ -37,14 +38,6 @@ def _unfolded(x: Tensor) -> Tensor:
 
 def _cut(x: Tensor, box: Box) -> Tensor:
     return x[:, *box.slices]
-
-
-def _grown(block: Styled, x: Tensor, held: Box, side: int, wanted: Box) -> tuple[Tensor, Box]:
-    """What a block makes of the part of its frame that is `held`, for a part of the picture."""
-    # A cut edge spoils what lies near it, so a margin goes in too.
-    needed = wanted.rescaled(CROP_SIDE, side).padded(2, side)
-    made = needed.rescaled(side, 2 * side)
-    return block(_cut(x, needed.within(held)), made), made
 
 
 def _pointwise(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -128,17 +121,20 @@ class MobileStyleGAN(Generator):
             x = self._styled(index, latent, dtype)(x, Box.square(8 << index))
         return x
 
-    def finish(self, features: Tensor, latent: Tensor, box: Box = WHOLE) -> Tensor:
+    def finish(self, features: Tensor, latent: Tensor) -> Tensor:
         dtype = features.dtype
         first, *last = (
             self._styled(i, latent, dtype) for i in range(SHAPE_BLOCKS, len(WIDTHS) - 1)
         )
         head = _as_kernel(_butterfly(self.head.weight), dtype), _butterfly(self.head.bias).to(dtype)
-        coarse, bands = _grown(first, features, Box.square(64), 64, box), []
-        for band in box.bands(_BAND_PIXELS if features.is_cpu else CROP_SIDE**2):
-            x, held = coarse
+        coarse, bands = first(features, Box.square(128)), []
+        for band in _WHOLE.bands(_BAND_PIXELS if features.is_cpu else CROP_SIDE**2):
+            x, held = coarse, Box.square(128)
             for block, side in zip(last, (128, 256), strict=True):
-                x, held = _grown(block, x, held, side, band)
+                # A cut edge spoils what lies near it, so a margin goes in with the band.
+                needed = band.rescaled(CROP_SIDE, side).padded(2, side)
+                x, held = _cut(x, needed.within(held)), needed.rescaled(side, 2 * side)
+                x = block(x, held)
             pixels = _unfolded(_pointwise(x, *head))
             bands.append(_cut(pixels, band.within(held.rescaled(512, CROP_SIDE))))
         return torch.cat(bands, dim=1).permute(0, 3, 1, 2)

@@ -7,8 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..box import Box
-from .latent import LATENT_SIZE, SHAPE_ROWS, SLOPE, WHOLE, Generator
+from .latent import LATENT_SIZE, SHAPE_ROWS, SLOPE, Generator
 
 CONFIG_F = (512, 512, 512, 512, 512, 256, 128, 64, 32)  # widths at sides 4, 8, ... 1024
 _SHAPE_LEVELS = 5  # sides 4 to 64
@@ -76,11 +75,11 @@ class StyleGAN2(Generator):
             state = _apart(features)
         return features
 
-    def finish(self, features: Tensor, latent: Tensor, box: Box = WHOLE) -> Tensor:
+    def finish(self, features: Tensor, latent: Tensor) -> Tensor:
         x, picture = _apart(features)
         for level in range(_SHAPE_LEVELS, len(self.to_rgb)):
             x, picture = self._level(level, x, picture, latent)
-        return picture[box.of_batch]
+        return picture
 
     def tunable(self) -> dict[str, Tensor]:
         """From 16 to 64 px."""
