@@ -25,14 +25,14 @@ def optical_flow(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return tracker.calc(first, second, np.zeros((*first.shape, 2), np.float32)) / len(first)
 
 
-def register(source: np.ndarray, target: np.ndarray, near: Box) -> np.ndarray:
+def register(source: np.ndarray, target: np.ndarray, near: Box, finest: int) -> np.ndarray:
     """The motion between two stacks of shapes, in a box of the field: Thirion's demons."""
     coarsest = _LEVELS[0][0]
     box = near.rescaled(FIELD_SIDE, coarsest)
     cut = box.rescaled(coarsest, len(source)).slices
     shift: np.ndarray = np.zeros((1, 1, 2), np.float32)
     total = np.ones((1, source.shape[2]), np.float32)
-    for side, rounds in _LEVELS:
+    for side, rounds in (level for level in _LEVELS if level[0] <= finest):
         size = box.rescaled(coarsest, side).size
         moving, fixed = (
             gaussian(cv2.resize(x[cut], size, interpolation=cv2.INTER_AREA), 1)
@@ -50,6 +50,6 @@ def register(source: np.ndarray, target: np.ndarray, near: Box) -> np.ndarray:
             trust = cv2.transform(slopes[0] ** 2 + slopes[1] ** 2 + 0.3 * error**2, total)
             forces = gaussian(cv2.merge([*pull, trust]), _STIFFNESS)
             shift = gaussian(shift + forces[..., :2] / (forces[..., 2:] + 4e-3), 1)
-    motion = np.zeros((FIELD_SIDE, FIELD_SIDE, 2), np.float32)
-    motion[box.rescaled(coarsest, FIELD_SIDE).slices] = shift / FIELD_SIDE
-    return motion
+    motion = np.zeros((finest, finest, 2), np.float32)
+    motion[box.rescaled(coarsest, finest).slices] = shift / finest
+    return resized(motion, FIELD_SIDE)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..imageops.colour import mean_lab
+from ..imageops.colour import mean_lab, to_float
 from ..imageops.filters import resized, smoothstep
 from ..imageops.morphology import erode, feather, nearest_of
 from ..labels import BROWS, MASK_SIDE, Label, Mask, among
@@ -29,14 +29,18 @@ _NATURAL = (0, 0, 0), (70, 12, 24)  # the least and most of CIELAB
 def recoloured(
     subject: Subject,
     state: State,
+    outlined: State,
     cut: Mask | None,
     colours: tuple[Restyle, ...],
     years: float,
     strength: float,
 ) -> Rendering:
-    """`cut` has the wide labels after a haircut."""
-    if not (hair := _hair_in(subject, state, cut)):
+    """`outlined` is the last state that reshaped the hair, and `cut` its wide labels, if cut."""
+    if not (hair := _hair_in(subject, outlined, cut)):
         return state.rendering
+    if state is not outlined:
+        pixels = state.rendering.pixels_in(subject, hair.roi.frame, hair.roi.side)
+        hair = hair._replace(photo=to_float(pixels))
     change = _change_of(subject, hair.colour, colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering

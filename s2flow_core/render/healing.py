@@ -82,7 +82,7 @@ def _onto_the_outline(inpainting: Inpainting, mask: np.ndarray) -> np.ndarray:
     )
     wanted = np.where(field_labels(dilate(mask == Label.GLASSES, 8)), drawn, erode(wanted, 2))
     source, target = (np.dstack([x, x]).astype(np.float32) for x in (drawn, wanted))
-    motion = 0.6 * blur(register(source, target, Box.square(FIELD_SIDE)), 18)
+    motion = 0.6 * blur(register(source, target, Box.square(FIELD_SIDE), FIELD_SIDE // 2), 18)
     return scaled(motion, 1 - feather(among(mask, FEATURES), 4, 30))
 
 

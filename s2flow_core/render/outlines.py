@@ -32,12 +32,14 @@ def warp_to(face: Face, shown: np.ndarray, wanted: np.ndarray, share: np.ndarray
     return Layer(face, near > 0, motion=scaled(motion, share * near))
 
 
-def motion_between(shown: np.ndarray, wanted: np.ndarray, near: Box = _WHOLE) -> np.ndarray:
+def motion_between(
+    shown: np.ndarray, wanted: np.ndarray, near: Box = _WHOLE, finest: int = FIELD_SIDE
+) -> np.ndarray:
     source, target = (
         cv2.merge([among(labels, part).astype(np.float32) for part in _CHANNELS])
         for labels in (shown, wanted)
     )
-    return register(source, target, near)
+    return register(source, target, near, finest)
 
 
 def _keep_round(eye: np.ndarray, motion: np.ndarray) -> None:

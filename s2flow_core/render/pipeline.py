@@ -77,6 +77,7 @@ def _cleared(subject: Subject, plan: Plan, state: State, progress: Progress) -> 
 def _restyled(subject: Subject, plan: Plan, state: State, progress: Progress) -> Rendering:
     if plan.cut:
         state = relabelled(subject, state, plan.cut)
+    outlined = state
     for restyle in plan.restyles:
         progress("Rendering", 1)
         value = restyle.value * plan.strength
@@ -85,12 +86,15 @@ def _restyled(subject: Subject, plan: Plan, state: State, progress: Progress) ->
         else:
             state = restyled(subject, state, restyle._replace(value=value))
     if plan.wig:
-        state = with_wig(subject, state, plan.parts["hair"][0], plan.wig, plan.strength_of("hair"))
+        wig, strength = plan.parts["hair"][0], plan.strength_of("hair")
+        state = outlined = with_wig(subject, state, wig, plan.wig, strength)
     years = sum(each.value * each.slider.years for each in plan.restyles)
     if not (plan.colours or years):
         return state.rendering
     progress("Rendering", 1)
-    return recoloured(subject, state, plan.wig or plan.cut, plan.colours, years, plan.strength)
+    return recoloured(
+        subject, state, outlined, plan.wig or plan.cut, plan.colours, years, plan.strength
+    )
 
 
 def _retouched(

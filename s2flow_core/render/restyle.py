@@ -18,6 +18,7 @@ from ..imageops.morphology import feather
 from ..imageops.warps import warped
 from ..labels import BROWS, MASK_SIDE, SURROUNDINGS, WORN, Label, among
 from ..models.synthesis import Synthesis
+from ..nets.readout import LABEL_SIDE
 from ..nets.steps import NAMES
 from .beard import bearded
 from .latent import ageing_step, on_rows
@@ -91,7 +92,9 @@ def _overlaid(
     glasses = state.labels == Label.GLASSES  # a lookalike's end elsewhere, and cast other shadows
     alpha *= 1 - feather(glasses, 18, 36) * (1 - 0.6 * blur(glasses, 4))
     # These are of a lookalike, whose features lie a little apart from the photo's.
-    onto_old, onto_new = (motion_between(x.labels, state.labels) for x in (old, new))
+    onto_old, onto_new = (
+        _onto(subject, x.labels.tobytes(), state.labels.tobytes()) for x in (old, new)
+    )
     sag = _SAG * np.tanh(blur(onto_old - onto_new, 8) / _SAG)
     onto_new = onto_new + scaled(sag, zone.moving)
     pictures = (
@@ -104,6 +107,13 @@ def _overlaid(
         regions = regions._replace(lined=np.maximum(zone.fresh, brows))
         lighting = lighting._replace(steady=lighting.steady * (1 - brows))
     return composited(subject, state, state.synthesis, regions, lighting, share, pictures)
+
+
+@stage(3)
+def _onto(subject: Subject, drawn: bytes, own: bytes) -> np.ndarray:
+    """The motion from one set of labels to another, as finely as a sketch shows them."""
+    shown, wanted = (np.frombuffer(x, np.uint8).reshape(FIELD_SIDE, -1) for x in (drawn, own))
+    return motion_between(shown, wanted, finest=LABEL_SIDE)
 
 
 def _clear_of(region: np.ndarray) -> np.ndarray:

@@ -78,7 +78,7 @@ def drawn(subject: Subject, generator: Generator, latent: Tensor) -> Synthesis:
     return _drawn(subject, generator, latent.cpu().numpy().tobytes(), latent=latent)
 
 
-@stage(6)
+@stage(12)
 def _drawn(subject: Subject, generator: Generator, key: bytes, *, latent: Tensor) -> Synthesis:
     return subject.models.synthesis(latent, generator)
 
