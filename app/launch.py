@@ -21,6 +21,6 @@ def run_window(options: Namespace) -> int:
     window = Window(options.weights, options.device, options.models)
     window.show()
     window.work.files.recover()
-    if options.photo:
-        window.work.files.open(options.photo, options.face)
+    if options.photos:
+        window.work.files.open_all(options.photos, options.face)
     return application.exec()

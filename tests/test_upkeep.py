@@ -101,5 +101,5 @@ def test_the_desktop_entry_names_this_install_and_its_icon(tmp_path, monkeypatch
         tmp_path / "applications/s2flow.desktop", "utf-8"
     )
     entry = file["Desktop Entry"]
-    assert shutil.which(entry["Exec"].removesuffix(" %f").strip('"'))
+    assert shutil.which(entry["Exec"].removesuffix(" %F").strip('"'))
     assert list(tmp_path.glob(f"icons/*/*/apps/{entry['Icon']}.svg"))

@@ -63,7 +63,7 @@ def _painted(add: Add) -> None:
 
 
 def _window(add: Add) -> None:
-    add("photo", type=Path, metavar="PHOTO", nargs="?")
+    add("photos", type=Path, metavar="PHOTO", nargs="*", help="photos, projects or folders")
 
 
 def _mask(add: Add) -> None:

@@ -1,6 +1,5 @@
 """The photos in the filmstrip. Only the one on show is in memory."""
 
-import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from s2flow_core import FileError
 from s2flow_core.document.project import PROJECT_SUFFIX
-from s2flow_core.errors import reason_for
+from s2flow_core.photo import folders
 from s2flow_core.photo.decode import READ_SUFFIXES
 from s2flow_core.photo.face import Face
 
@@ -91,17 +90,7 @@ class Shoot(QObject):
 
 
 def photos_in(folder: Path) -> list[Path]:
-    """With its projects, in the order that a file manager shows: 2 before 10."""
-
-    def natural(path: Path) -> list[str | int]:
-        pieces = re.split("([0-9]+)", path.name.casefold())
-        return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
-
-    suffixes = (*READ_SUFFIXES, PROJECT_SUFFIX)
-    try:
-        found = [x for x in folder.iterdir() if x.suffix.lower() in suffixes and x.is_file()]
-    except OSError as error:
-        raise FileError(f"Cannot read {folder}: {reason_for(error)}.") from error
-    if not (found := [path for path in found if not path.name.startswith(".")]):
+    """With its projects."""
+    if not (found := folders.photos_in(folder, (*READ_SUFFIXES, PROJECT_SUFFIX))):
         raise FileError(f"There is no photo in {folder}.")
-    return sorted(found, key=natural)
+    return found

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from s2flow_core import S2FlowError
 from s2flow_core.document.mask_owner import find_owner
 from s2flow_core.masks.files import MaskFile, read_mask
-from s2flow_core.masks.wide import laid_over
 from s2flow_core.photo.face import Face
 
 from ..session.document import Document
@@ -67,7 +66,8 @@ class Faces(QObject):
             else:
                 document.activate(index)
             try:
-                labels = laid_over(document.portrait.fit_mask(mask, document.edit), document.start)
+                imported = document.portrait.edit_with(mask, document.edit)
+                labels = imported.painted_over(document.portrait.wide_mask)
                 document.apply("Import mask", document.painted_as(labels))
             except S2FlowError as error:
                 dialogs.show_error(self._window, str(error))

@@ -86,6 +86,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add = command("speed", parents=[shared], help="times, beside the peer's").add_argument
     add("--photo", type=Path, help="a portrait to scale to each size (default: a generated one)")
     add("--rounds", type=int, default=7, metavar="N")
+    add("--avx2", action="store_true", help="hold both to AVX2 and float32, as most laptops are")
     return parser.parse_args(argv)
 
 

@@ -17,7 +17,7 @@ from ..imageops.filters import resized
 from ..labels import MASK_SIDE, Label
 from ..models.model_set import ModelSet
 from ..nets.latent import as_rows
-from ..nets.sliders import TRAITS
+from ..nets.sliders import POSITIVE_SHARE, TRAITS
 from ..sliders.table import HAIR_COLOURS
 from .comparison import Comparison
 from .panel import Panel
@@ -25,7 +25,6 @@ from .report import Row
 from .sliders import trait_score
 
 _HAIR = "hair-blond"
-_POSITIVE_SHARE = 0.2
 _SHARES_OF_THE_WAY = (0.4, 0.8)  # the authors' script goes about as far as the first
 
 
@@ -41,7 +40,7 @@ def positives_means(models: ModelSet, seed: int, count: int) -> dict[str, Tensor
         styles.append(models.flow.encode(w, models.embed(face.labels)))
         blondness = -np.linalg.norm(_way_to_blond(face.small, face.labels))
         scores.append([*(models.sliders.probes @ w[0]).tolist(), blondness])
-    ranked = torch.tensor(scores).topk(max(1, round(_POSITIVE_SHARE * count)), dim=0).indices
+    ranked = torch.tensor(scores).topk(max(1, round(POSITIVE_SHARE * count)), dim=0).indices
     means = (torch.cat(styles)[positives].mean(dim=0) for positives in ranked.T)
     return dict(zip((*TRAITS, _HAIR), means, strict=True))
 

@@ -13,8 +13,9 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     """Other CPUs emulate it, many times slower than float32."""
     if device.type != "cpu":
         return device.type == "cuda"
+    allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # see ATEN_CPU_CAPABILITY
     capabilities = torch.cpu.get_capabilities()
-    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return allowed and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def editing_dtype(device: torch.device) -> torch.dtype:

@@ -7,6 +7,7 @@ from .flow import Flow
 from .latent import LATENT_SIZE
 
 TRAITS = ("age", "gender")
+POSITIVE_SHARE = 0.2  # of faces, which count as having a trait
 
 
 class Sliders(nn.Module):

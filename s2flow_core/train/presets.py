@@ -32,7 +32,7 @@ class Preset:
     example_photos: int
     code_size: int = CODE_SIZE
     hidden_layers: int = HIDDEN_LAYERS
-    recipe: Literal["ours", "paper"] = "ours"  # of the dataset and flow stages
+    recipe: Literal["ours", "paper"] = "ours"  # of the dataset, flow and sliders stages
 
     def fitted_to(self, device: str, models: str) -> "Preset":
         """A CPU needs small batches to take useful steps, and StyleGAN2 to fit in memory."""

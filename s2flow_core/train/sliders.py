@@ -1,5 +1,7 @@
 """The sliders stage: score generated faces, then regress their styles on the scores."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -10,7 +12,7 @@ from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.flow import Flow
 from ..nets.latent import as_rows
 from ..nets.layers import labels_of, one_hot, resize, to_bytes
-from ..nets.sliders import TRAITS, Sliders
+from ..nets.sliders import POSITIVE_SHARE, TRAITS, Sliders
 from .attributes import describe_face, fit_classifier
 from .latents import sample_w
 from .pretrained import Dino
@@ -49,14 +51,20 @@ def train_sliders(run: Run) -> None:
     style = torch.cat(styles)
     # A regression on all the measures at once moves each with the others held level.
     sliders.hair.copy_(ridge(measures, style, 0.5)[len(TRAITS) : len(TRAITS) + 3])
-    # The scores are linear in w, so the rest must be made so too. Otherwise the step for age
-    # keeps a share of whatever goes with age, such as glasses.
-    whitened = stack.generator.whiten(w)
-    responses = whitened @ ridge(whitened, measures, 0.02)
-    slopes = ridge(responses, style, 1e-3)[: len(TRAITS)]
-    sliders.traits.copy_(slopes * w.new_tensor(_WHOLE_STEP)[:, None])
+    if run.preset.recipe == "paper":
+        positives = scores.topk(math.ceil(POSITIVE_SHARE * len(w)), dim=0).indices.T
+        sliders.traits.copy_(style[positives].mean(dim=1) - style.mean(dim=0))
+    else:
+        sliders.traits.copy_(_regressed(stack.generator.whiten(w), measures, style))
     sliders.bind_to(flow)
     run.save(sliders)
+
+
+def _regressed(whitened: Tensor, measures: Tensor, style: Tensor) -> Tensor:
+    # The scores are linear in w, so the rest must be made so too. Otherwise the step for age
+    # keeps a share of whatever goes with age, such as glasses.
+    responses = whitened @ ridge(whitened, measures, 0.02)
+    return ridge(responses, style, 1e-3)[: len(TRAITS)] * style.new_tensor(_WHOLE_STEP)[:, None]
 
 
 def ridge(x: Tensor, y: Tensor, strength: float) -> Tensor:

@@ -23,9 +23,15 @@ from ...photo.photo import read_photo
 from ..report import Row, Tables
 from ..strokes import STROKES
 from .on_gpu import time_on_gpu
-from .trial import Times, Trial
+from .trial import GAP, Times, Trial
 
-_MEGAPIXELS = (0.1, 24)
+_MEGAPIXELS = (0.3, 24)
+_AVX2 = {
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",  # in PyTorch and in OpenVINO
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENCV_CPU_DISABLE": "AVX512-SKX",
+}
 
 
 class _Player:
@@ -61,7 +67,7 @@ def _call(module: str, function: str, *arguments: object) -> Times:
 
 def measure_speed(options: Namespace) -> Tables:
     players: dict[str, _Player] = {}
-    with _scratch_state() as scratch:
+    with _scratch_state() as scratch, patch.dict(os.environ, _AVX2 if options.avx2 else {}):
         trials = [
             Trial(path, options.weights, options.device, options.models)
             for path in _photos(options, scratch)
@@ -90,7 +96,9 @@ def measure_speed(options: Namespace) -> Tables:
 
 def _rows(times: Times, unit: float) -> list[Row]:
     return [
-        {
+        {"item": item, "of 255": float(np.mean(seconds))}
+        if item.endswith(GAP)
+        else {
             "item": item,
             "runs": len(seconds),
             "median ms": round(1e3 * float(np.median(seconds)), 1),

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+GAP = "preview against final"  # ends the name of an item that is a difference, and no time
+
 
 class Trial(NamedTuple):
     photo: Path
