@@ -40,6 +40,7 @@ def asked(editor, monkeypatch):
     monkeypatch.setattr(Editor, "find_faces", lambda _, x: [parse(_, x, n).face for n in (1, 2)])
     monkeypatch.setattr(Editor, "parse", parse)
     monkeypatch.setattr(Editor, "guess", lambda _, parsed: parsed)
+    monkeypatch.setattr(Editor, "render", lambda *_, **__: None)
     monkeypatch.setattr(
         Editor, "_painted", lambda _, x, __, edit, progress: edits.append(edit) or x
     )

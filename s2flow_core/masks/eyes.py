@@ -10,7 +10,6 @@ from ..labels import EYES, MASK_SIDE, Label
 _SHUT = 330  # mask pixels: an eye with fewer shows no iris
 _FROM_THE_MIDDLE, _HEIGHT, _SIZE = 63, 243, (25, 9.6, 6)  # half the width; above; below
 IRIS_RADIUS = 11.6  # it varies little between people
-LOWER_LID_SHARE = 0.2  # of the way that the lids travel to meet
 
 
 class Lids(NamedTuple):
@@ -62,12 +61,17 @@ def with_eyes_opened(mask: np.ndarray) -> np.ndarray:
     return result
 
 
-def with_lids_lowered(mask: np.ndarray, share: float) -> np.ndarray:
-    result = mask.copy()
+def lids_travel(closed: float) -> tuple[float, float]:
+    """The shares of an eye that its upper and lower lids cover. It narrows before it droops."""
+    return 0.8 * closed**1.9, 0.2 * closed * (2 - closed)
+
+
+def with_lids_lowered(mask: np.ndarray, closed: float) -> np.ndarray:
+    result, (upper, lower) = mask.copy(), lids_travel(closed)
     for eye in EYES:
         own = mask == eye
         depth = (np.cumsum(own, axis=0) - 0.5) / np.maximum(1, own.sum(axis=0))
-        covered = (depth < share * (1 - LOWER_LID_SHARE)) | (depth >= 1 - share * LOWER_LID_SHARE)
+        covered = (depth < upper) | (depth >= 1 - lower)
         result[own & covered] = Label.SKIN
     return result
 

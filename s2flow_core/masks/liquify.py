@@ -43,7 +43,8 @@ def _eyes(labels: np.ndarray) -> np.ndarray:
     for eye in (labels == x for x in EYES if (labels == x).any()):
         across, down = _X - _X[eye].mean(), _Y - _Y[eye].mean()
         near = np.exp(-(np.square(across / 34) ** 2) - np.square(down / 21) ** 1.5)
-        step += near * (0.12 * across + 0.2j * (down - 3))  # the upper lid does most of it
+        growth = np.clip(6.5 / (np.ptp(_Y[eye]) + 2), 0.26, 0.45)  # a narrow eye opens most
+        step += near * (0.13 * across + 1j * growth * (down - 3))  # the upper lid does most of it
     return step
 
 

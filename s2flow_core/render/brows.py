@@ -1,4 +1,4 @@
-"""Single hairs for brows that were stretched or drawn, either of which leaves them soft."""
+"""Single hairs for brows that were stretched or drawn, which leaves them soft, or are too faint."""
 
 import numpy as np
 
@@ -23,15 +23,19 @@ def brow_hairs(
 ) -> Layer | None:
     start, painted = field_labels(subject.mask), field_labels(painted)
     brows = among(painted, BROWS)
-    if not (new := brows & ~among(start, (*BROWS, Label.GLASSES))).any():
+    if not ((new := brows & ~among(start, (*BROWS, Label.GLASSES))).any() and share):
         return None
-    density = share * _DENSITY * blur(brows, 3) ** 2 * feather(new, 6, 30)
-    roi = ROI(box_around(new, 22).squared(FIELD_SIDE), FIELD_SIDE)
     photo = to_float(resized(crop, FIELD_SIDE))
     darkest, usual, _ = np.resize(tones_of(photo[brows], 3), (3, 3))
     colour = blur(photo, 4) * 0.8 * darkest.mean() / (usual.mean() + 0.01)
+    return hairs_in(subject, brows, share * feather(new, 6, 30), colour)
+
+
+def hairs_in(subject: Subject, brows: np.ndarray, share: np.ndarray, colour: np.ndarray) -> Layer:
+    """All three are fields."""
+    density = share * _DENSITY * blur(brows, 3) ** 2
+    support = dilate(brows & (share > 0), 10)
+    roi = ROI(box_around(support, 4).squared(FIELD_SIDE), FIELD_SIDE)
     strands = traced(BROW, roi, *map(roi.cut, (density, _SLOPE, colour)))
-    support = roi.cut(dilate(new, 36)) > 0
-    return Layer(
-        roi.frame(subject.parsed.face), support, finish=Finish(subject.texture, (strands,))
-    )
+    finish = Finish(subject.texture, (strands,))
+    return Layer(roi.frame(subject.parsed.face), roi.cut(support) > 0, finish=finish)

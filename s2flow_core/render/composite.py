@@ -24,6 +24,7 @@ from .wrinkles import with_lines
 
 _MARGIN = 12  # in the fields' pixels: what moves in comes from here
 _DETAIL = 3  # the radius that parts lines and stubble from shading
+_PORES = 0.9  # and the one that parts pores from lines
 _SMOOTH = 2e-5  # the energy of detail that is too faint to judge by
 
 
@@ -65,6 +66,9 @@ def composite(
     kept = np.maximum(kept, lined := roi.cut(regions.lined))
     # The generator's grain stays put as the face moves, so its finest changes are only noise.
     change = mix(new - source, roi.blur(new - old, 0.5), kept)
+    if regions.pored.any():
+        pored = roi.cut(regions.pored)
+        change, kept = mix(change, roi.blur(change, _PORES), pored), np.maximum(kept, pored)
     if (toned := roi.cut(regions.toned)).any():
         wanted, had = (roi.blur(scaled(x + FLARE, toned), 9) + 1e-4 for x in (new, old))
         darkest = 0.55 if lined.any() else 0.95  # make-up darkens; taking off lenses cannot

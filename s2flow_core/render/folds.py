@@ -21,7 +21,7 @@ from .subject import Subject
 
 _Y, _X = MASK_SIDE * FIELD_Y + 0.5, MASK_SIDE * FIELD_X + 0.5
 _BROAD = 30  # the change of `Mouth.smile` from none to a broad one
-_IN_A_FOLD = np.array([0.78, 1.12, 1.28], np.float32)  # what each channel loses: skin lights skin
+_IN_A_FOLD = np.array([0.62, 1.05, 1.22], np.float32)  # what each channel loses: skin lights skin
 
 
 def folds(
@@ -39,7 +39,7 @@ def folds(
         length = smoothstep(along, -0.15, 0.2) * smoothstep(along, 1.55, 0.6)
         # The cheek overhangs the lip, so the valley's outer wall is the dark one.
         valley = 0.11 * _bell(out / (2.6 + 2 * along.clip(0))) + 0.11 * _bell((out - 5) / 10)
-        shade += length * (valley - 0.035 * _bell((out + 9) / 6) - 0.055 * _bell((out - 28) / 14))
+        shade += length * (valley - 0.035 * _bell((out + 9) / 6) - 0.035 * _bell((out - 28) / 14))
         past = (_X - corner.real) * way - 2
         shade += 0.17 * _bell(past / 6) * _bell((_Y - corner.imag + 0.3 * past) / 6.5)
     fields = field_labels(labels)

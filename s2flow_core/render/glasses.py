@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
-from ..imageops.filters import field_labels, gaussian, resized, smoothstep
+from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
+from ..imageops.filters import field_labels, gaussian, normalised_blur, resized, smoothstep
 from ..imageops.morphology import dilate
 from ..labels import FACE, MASK_SIDE, Label, Mask, among
 from ..masks.spectacles import Spectacles
@@ -79,6 +79,7 @@ def glasses(
     grain = texture.grain(canvas.added.shape[:2]) if texture else np.zeros(1, np.float32)
     light = Light.on(subject.parsed.crop, subject.mask)
     lens = _shade(canvas, pair, material, light, subject.mask[box.slices], grain)
+    lit = _light_over(subject)[box.slices]
     hair = among(mask.labels, (Label.HAIR, Label.HAT))[box.slices]
     shown = share * (1 - smoothstep(gaussian(hair, 7), 0.7, 0.98))  # they go in under it
 
@@ -88,13 +89,20 @@ def glasses(
         return whole
 
     alpha = as_rgb(canvas.fine(shown))
-    fields = alpha * (1 - canvas.passed), alpha * canvas.added
+    fields = alpha * (1 - canvas.passed), alpha * canvas.added * as_rgb(canvas.fine(lit))
     bent = shown * _LENS_POWER / square.size[0] * (1 - smoothstep(lens, 0.5, 3.5))
     out = canvas.x - np.where(canvas.x < pair.bridge, 192, 320), canvas.y - 241  # from each pupil
     support = squared(luminance(fields[0])[::zoom, ::zoom], 1) > 0
     motion = squared(np.dstack([bent * axis for axis in out]), 1)
     fade, offset = (squared(field, zoom) for field in fields)
     return Layer(roi.frame(face), support, fade, offset, motion)
+
+
+def _light_over(subject: Subject) -> np.ndarray:
+    """A frame is in shade where the face behind it is."""
+    skin = subject.mask == Label.SKIN
+    light = luminance(normalised_blur(to_float(resized(subject.parsed.crop, MASK_SIDE)), skin, 18))
+    return ((light + FLARE) / (np.quantile(light[200:300, 150:362], 0.75) + FLARE)).clip(0.2, 1.1)
 
 
 def _shade(
@@ -141,6 +149,12 @@ def _shade(
     cast = 0.42 * gaussian(_shifted(solid, -5 * light.side, 6.5), 3) + 0.3 * gaussian(solid, 7)
     canvas.lay(fine((cast - 0.004).clip(0) * gaussian(face, 2)), 1 - SKIN_SHADOW, light.black)
     canvas.lay(canvas.cover(arm) * fine(shown), *acetate(arm))
+
+    # A thin frame rests on pads of clear plastic.
+    aside, below = np.abs(x - pair.bridge + 0.2 * pair.turn) - pair.gap - 3, y - pair.hinge - 25
+    pad = 3 * (np.hypot((aside - 0.3 * below) / 3, below / 8.5) - 1)
+    rimmed = smoothstep(pair.stoutness, 0.75, 0.55) * (0.22 + 0.3 * smoothstep(fine(pad), -2, 0))
+    canvas.lay(canvas.cover(pad) * rimmed, 0.3 * _ACETATE, 0.45 * light.skin + 0.4 * light.white)
 
     # Each lens mirrors the light, bent by its curve, and has a ground edge that catches it.
     middle = pair.bridge + np.where(x < pair.bridge, -pair.reaches[0], pair.reaches[1]) / 2

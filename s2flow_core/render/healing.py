@@ -17,7 +17,15 @@ from ..imageops.filters import (
     scaled,
     smoothstep,
 )
-from ..imageops.morphology import box_around, close, dilate, erode, feather, off_the_border
+from ..imageops.morphology import (
+    box_around,
+    close,
+    dilate,
+    distance_to,
+    erode,
+    feather,
+    off_the_border,
+)
 from ..imageops.warps import register, warped
 from ..labels import BARE, CROP_SIDE, EARS, EYES, FACE, FEATURES, MASK_SIDE, Label, among
 from ..masks.wide import CROP, frame_of
@@ -28,6 +36,7 @@ from .subject import Subject
 from .texture import Finish
 
 _DROP = 48  # a beard can hang past the crop, so the work is done this much lower
+_JAW_SHADE = 0.72  # the neck's brightness beside the chin's
 _LOWERED = Box(CROP.top + _DROP, CROP.left, CROP.bottom + _DROP, CROP.right)
 
 
@@ -57,6 +66,8 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     lit = normalised_blur(drawn * gain, skin, 3, MASK_SIDE)
     gain = mix(gain, gain * hue * as_rgb(luminance(lit)) / lit, 0.6 * on_skin)
 
+    gain = scaled(gain, _under_the_jaw(luminance(drawn * gain), labels, core))
+
     replaced, alpha = feather(core, 0, 5), feather(core | shadow, 0, 6)
     alpha *= feather(possible, 0, 3) * off_the_border(MASK_SIDE, _DROP / 2)
     relit = normalised_blur(drawn * gain - real, ~core, 1.5, MASK_SIDE)
@@ -67,6 +78,17 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     finish = Finish(subject.texture, (), pores) if final else None
     fields = roi.cut(alpha), roi.cut(photo), change, roi.cut(replaced)
     return Layer.adding(roi.frame(frame), *fields, finish=finish)
+
+
+def _under_the_jaw(light: np.ndarray, labels: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """The shade that a chin casts on the neck, as far as the generator has left it out."""
+    face, neck = among(labels, FACE), labels == Label.NECK
+    above, below = face & dilate(neck, 14) & hole, neck & dilate(face, 14) & hole
+    if min(above.sum(), below.sum()) < 200:
+        return np.ones_like(light)
+    missing = np.clip(1 - _JAW_SHADE * light[above].mean() / light[below].mean(), 0, 0.3)
+    shade = blur(neck, 4) * np.exp(-distance_to(face) / 30) * smoothstep(blur(hole, 8), 0.4, 1)
+    return 1 - np.float32(1.3 * missing) * shade
 
 
 def _lowered(picture: np.ndarray) -> np.ndarray:

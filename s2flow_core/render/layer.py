@@ -55,7 +55,7 @@ class Layer:
     def faded(self, share: float) -> "Layer":
         """Of one that moves nothing."""
         fade, offset = (x if x is None else share * x for x in (self.fade, self.offset))
-        finish = self.finish and self.finish._replace(pores=share * self.finish.pores)
+        finish = self.finish and self.finish.faded(share)
         return replace(self, fade=fade, offset=offset, finish=finish)
 
     def onto(self, pixels: np.ndarray, shown: Face | None = None) -> None:

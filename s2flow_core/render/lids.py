@@ -5,10 +5,10 @@ import numpy as np
 
 from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import gaussian, normalised_blur, resized, smoothstep
-from ..imageops.morphology import box_around, connected_to, dilate, erode
+from ..imageops.morphology import box_around, connected_to, dilate, erode, feather
 from ..imageops.warps import warped
-from ..labels import EYES, MASK_SIDE, Label, Mask, among
-from ..masks.eyes import LOWER_LID_SHARE, Lids
+from ..labels import BROWS, EYES, MASK_SIDE, Label, Mask, among
+from ..masks.eyes import Lids, lids_travel
 from .lashes import along_a_lid, weight_of_lashes
 from .layer import Layer
 from .roi import ROI
@@ -17,8 +17,8 @@ from .strands import Strands
 from .subject import Subject, stage
 from .texture import Finish
 
-_ABOVE, _BELOW = 19, 16  # in mask pixels: the skin that stretches
-_LASH_LINE = 2.5
+_ABOVE, _BELOW = 26, 20  # in mask pixels: the skin that stretches
+_LASH_LINE = 5  # which moves whole
 
 
 @stage(2)
@@ -41,35 +41,39 @@ def _lid(
     closed: float,
     final: bool,
 ) -> Layer:
-    roi, (_, left, _, right) = ROI.around(eye, 24, subject.working_side(final)), box_around(eye, 0)
+    roi, (_, left, _, right) = (
+        ROI.around(eye, _ABOVE + 4, subject.working_side(final)),
+        box_around(eye, 0),
+    )
     (y, x), columns = roi.grid, np.arange(left, right)
     lids = Lids.of(eye)
-    middle, half = lids.middle, lids.half
+    middle, half, (falling, rising) = lids.middle, lids.half, lids_travel(closed)
+    shown = float(smoothstep(falling, 0.25, 0.7))
 
     def edges(at: np.ndarray) -> tuple[np.ndarray, ...]:
         """The lids as they were, and as they are."""
         top, bottom = lids.at(at)
-        top, bottom = top - 0.8, bottom + 0.6  # no sliver of the eye may stay
+        # The label takes in the lids' rims, which go along. Once shut, no sliver of eye may stay.
+        top, bottom = top + 1.4 - 2.2 * shown, bottom - 0.6 + 1.2 * shown
         gap = (bottom - top).clip(0) * smoothstep(np.abs(at - middle), half + 4, half - 3)
-        rise = closed * LOWER_LID_SHARE * gap
-        return bottom - gap, bottom, bottom - gap + closed * gap - rise, bottom - rise
+        return bottom - gap, bottom, bottom - gap + falling * gap, bottom - rising * gap
 
     top, bottom, upper, lower = edges(x)
     drop = upper - top
     reach = ((y - top + _ABOVE) / (drop + _ABOVE - _LASH_LINE)).clip(0, 1)
     # Higher up, the skin moves over a wider span than the eye's.
-    broad = gaussian(drop, 7 * roi.side / MASK_SIDE)
-    above = -(broad + (drop - broad) * reach**3) * reach**1.4
+    broad = gaussian(drop, 10 * roi.side / MASK_SIDE)
+    above = -(broad + (drop - broad) * reach**3) * reach
     below = (bottom - lower) * (1 - (y - lower) / _BELOW).clip(0, 1)
     down = above * smoothstep(y - upper, 0.5, -0.5) + below * smoothstep(y - lower, -0.5, 0.5)
     rims = roi.cut(~dilate(_rims(labels), 3))
     down *= gaussian(rims, 2 * roi.side / MASK_SIDE)
+    down *= roi.cut(1 - 0.85 * feather(among(labels, BROWS), 0, 12) * (1 - feather(eye, 2, 12)))
     motion = cv2.merge([0 * down, down]) / (2 * roi.box.size[0])
 
     # The skin that unfolds was hidden, and lashes that pointed up now point down.
     near = dilate(eye, 8)
     dark, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eye)
-    shown = float(smoothstep(closed, 0.25, 0.85))
     crease = top - 7 - 0.8 * weight
     depth = ((y - crease) / np.maximum(upper - crease, 1)).clip(0, 1)
     ends = smoothstep(np.abs(x - middle), half + 5, half - 6)
@@ -99,7 +103,12 @@ def _lid(
         strands = Strands(paths / roi.box.size[0], np.dstack([dark * width, width]).astype("f4"))
         finish = Finish(subject.texture, (strands,), 1.25 * unfolded)
     return Layer(
-        roi.frame(subject.parsed.face), roi.cut(dilate(eye, 22)) > 0, fade, offset, motion, finish
+        roi.frame(subject.parsed.face),
+        roi.cut(dilate(eye, _ABOVE + 2)) > 0,
+        fade,
+        offset,
+        motion,
+        finish,
     )
 
 

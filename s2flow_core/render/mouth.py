@@ -90,7 +90,7 @@ def _moved(subject: Subject, labels: np.ndarray, old: Mouth, new: Mouth, side: i
     y, x = roi.grid
     was, now = old.curves, new.curves
     # No glimpse of the old teeth, or of their shadow, may stay between lips that close.
-    closing = np.clip(0.5 * (old.gap - new.gap), 0, 1.2) * smoothstep(new.gap, 2 * _SHUT, 0)
+    closing = np.clip(0.5 * (old.gap - new.gap), 0, 2) * smoothstep(new.gap, 2 * _SHUT, 0)
     was = was + 1j * np.outer([0, -1, 1, 0], closing)
     at = np.clip(now / 2, 0, None)
     missed = (was - now).imag - cv2.remap(

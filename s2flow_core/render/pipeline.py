@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..masks.liquify import motion_of
+from ..masks.posing import closure_of
 from ..models.outside import Progress
 from .age import aged
 from .gaze import glance
@@ -117,7 +118,7 @@ def _retouched(
         rendering = rendering.under(
             subject, glance(subject, rendering.crop, mask.labels, strength * plan.glance, final)
         )
-    if (closed := -plan.shapes.get("eyes", 0)) > 0:
+    if closed := closure_of(plan.shapes):
         rendering = with_lids(subject, rendering, mask, closed * strength, final)
     if (motion := motion_of(mask.labels, plan.shapes)) is not None:
         rendering = rendering.under(subject, Layer.moving(face, strength * motion))

@@ -15,6 +15,7 @@ from ..imageops.colour import (
 )
 from ..imageops.filters import FIELD_SIDE, mix, normalised_blur, scaled, smoothstep
 from ..imageops.morphology import dilate, distance_to, feather, off_the_border
+from ..imageops.warps import warped
 from ..labels import MASK_SIDE, Label
 from .hair import Hair
 from .layer import Layer
@@ -53,7 +54,8 @@ def recolour(
     vivid = hair.colour[1:].clip(None, 0)
     # The generator has seen little green or blue hair, and leaves it in blotches.
     natural = float(smoothstep(np.hypot(*vivid), 40, 22))
-    step = mix(blur(step, _STRANDS), step, blank) * natural
+    slope = slope_of(photo, hair.matte, 7 * roi.unit)
+    step = _combed(mix(blur(step, _STRANDS), step, blank) * natural, hair, slope)
     ratio = np.maximum(1 + luminance(step) / (blur(light, 1.75) + _SHADOW), 0.1)
     # Lightened hair scatters light into its own shadows, so its contrast grows less than it does.
     gain = np.minimum(ratio**0.4, ratio**0.8)
@@ -66,13 +68,25 @@ def recolour(
     alpha = feather(hair.matte > 0.1, roi.unit, 7 * roi.unit)
     finish = None
     if texture:
-        inside, slope = blur(core, 7) ** 4, slope_of(dyed, hair.matte, 7 * roi.unit)
+        inside = blur(core, 7) ** 4
         lacking = (0.4 + 0.6 * blank) * (ratio - 1).clip(0, 1)
         kinds = ((lacking, dyed), (whitening, 1.3 * blur(dyed, 5) + 0.16))
         growth, whole = SCALP.wider(1 / roi.unit), ROI(Box.square(FIELD_SIDE), len(photo))
         strands = (traced(growth, whole, x * inside, slope, colour) for x, colour in kinds)
         finish = Finish(texture, tuple(strands))
     return Layer.adding(roi.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
+
+
+def _combed(step: np.ndarray, hair: Hair, slope: np.ndarray) -> np.ndarray:
+    """The generator's shading is blotchy, and a lock's runs along its strands."""
+    length, angle = cv2.cartToPolar(*cv2.split(slope))
+    reach = smoothstep(length, 0.3, 0.6) * smoothstep(hair.roi.blur(hair.core, 8), 0.6, 1)
+    along = cv2.merge(cv2.polarToCart(reach, angle / 2 + np.float32(np.pi / 2)))
+    for distance in (2, 4, 8):
+        motion = along * np.float32(distance / hair.roi.box.size[0])
+        ahead, behind = (warped(step, way * motion, cv2.INTER_LINEAR) for way in (1, -1))
+        step = cv2.addWeighted(ahead + behind, 0.3, step, 0.4, 0)
+    return step
 
 
 def _blankness(hair: Hair) -> np.ndarray:
@@ -124,7 +138,7 @@ def _with_real_contrast(hair: Hair, lightness: np.ndarray, mean: float) -> np.nd
     wanted = np.array([np.interp(mean, means, column) for column in np.transpose(tables)])
     had = np.quantile(locks[::2, ::2][hair.core[::2, ::2]], _QUANTILES)
     # Stretched further, even hair would show its noise.
-    steps = np.minimum(np.diff(wanted), 2.4 * np.diff(had))
+    steps = np.minimum(np.diff(wanted), 1.8 * np.diff(had))
     wanted = np.cumsum([0, *steps]) + wanted[5] - steps[:5].sum()
     result = np.interp(locks, [0, *had, 101], [0, *wanted, max(wanted[-1], 90)]).astype(np.float32)
     strands = lightness - locks
@@ -173,7 +187,9 @@ def _with_real_hue(dyed: np.ndarray, hair: Hair, colour: np.ndarray, amount: flo
         wanted[..., axis] += 0.25 * kept[..., axis].clip(-12, 12)
         wanted[..., axis] += missed[axis] * smoothstep(lab[..., 0], 0, 0.7 * colour[0] + 1)
     wanted[..., 0] = lab[..., 0]
-    return dyed + scaled(from_lab(wanted) - own, amount * hair.matte**0.8)
+    # The generator's step is broader than the matte's strands, and so is what corrects its hue.
+    reach = np.maximum(hair.matte, 0.8 * roi.blur(hair.matte, 2) * (hair.labels == Label.HAIR))
+    return dyed + scaled(from_lab(wanted) - own, amount * reach**0.8)
 
 
 def _shades_of(colour: np.ndarray) -> np.ndarray:

@@ -26,6 +26,7 @@ class Regions(NamedTuple):
     whiskers: np.ndarray = NOWHERE  # where a beard may be
     lined: np.ndarray = NOWHERE  # where the photo keeps all its detail, and only gains lines
     toned: np.ndarray = NOWHERE  # where it keeps all its detail, and takes only broad colour
+    pored: np.ndarray = NOWHERE  # where it keeps its pores, whatever becomes of its lines
     guide: np.ndarray | None = None  # the motion, if it is known and need not be found
 
 
@@ -91,6 +92,7 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
         own = np.maximum.reduce([own, feather(lips, 3, 14), 0.7 * blur(labels == Label.NOSE, 3)])
         own = np.maximum(own, feather(among(labels, EYES), 4, 13))
         still = np.maximum(still, 0.7 * feather(lips, 8, 30))
+        still = np.maximum(still, feather(among(labels, EYES), 2, 26))  # irises stay round
     if zone == "head":  # its proportions change, so all of it is drawn
         alpha = feather(skin | among(labels, EARS), 10, 30)
         return Regions(alpha, feather(skin, 0, 12), NOWHERE, feather(skin, 20, 70))
@@ -100,6 +102,14 @@ def zone_regions(zone: Zone, labels: np.ndarray) -> Regions:
         feather(skin, 4, 18) * (1 - still) * _BELOW_THE_CROWN,
     )
     return Regions(alpha, bare, NOWHERE, moving, _LOWER_FACE * feather(labels == Label.SKIN, 0, 20))
+
+
+def within_the_outline(regions: Regions, labels: np.ndarray) -> Regions:
+    """A jaw that is drawn again melts into the neck, so it stays the photo's, as the pores do."""
+    face = close(among(labels, FACE), 6)
+    outline = dilate(face, 2) & ~erode(face, 2)
+    alpha, moving = regions.alpha * (1 - feather(outline, 4, 20)), 1 - feather(outline, 0, 40)
+    return regions._replace(alpha=alpha, moving=regions.moving * moving, pored=NOWHERE + 0.85)
 
 
 def seam_alpha(face: Face, size: Size) -> np.ndarray:

@@ -25,7 +25,7 @@ from .latent import ageing_step, on_rows
 from .lighting import Lighting
 from .outlines import motion_between
 from .plan import Restyle
-from .regions import NOWHERE, Regions, zone_regions
+from .regions import NOWHERE, Regions, within_the_outline, zone_regions
 from .state import State, composited
 from .subject import Subject, stage
 from .synthesis import Scene, synthesis_of, weight_for
@@ -67,6 +67,8 @@ def restyled(subject: Subject, state: State, restyle: Restyle, shown: bool = Tru
     alpha = slider.opacity[rising] * zone.alpha * _clear_of(put_on) * feather(~behind, 4, 12)
     alpha *= 1 if slider.bristles else 1 - 0.8 * beard
     regions = zone._replace(alpha=alpha, fresh=fresh)
+    if slider.zone in ("skin", "face"):
+        regions = within_the_outline(regions, state.labels)
     lighting = lighting._replace(drawn=after.labels)
     if not shown:
         state = replace(state, synthesis=after)

@@ -30,6 +30,7 @@ _LOWER = (
 _CROWN = 20  # the height of a front tooth
 _ENAMEL, _DENTINE, _GUM = np.array([(1, 1, 0.975), (1, 0.88, 0.72), (0.84, 0.54, 0.52)], "f4")
 WARM_SHADE = np.array([0.86, 1.04, 1.14], np.float32)  # the light in a mouth has come off flesh
+_DEPTHS = np.array([0.3, 0.17, 0.17], np.float32)  # of the lips' colour
 _STRETCH = 1.3, 1.6  # between these growths of the gap, new teeth take over from the photo's
 
 
@@ -58,17 +59,17 @@ def teeth(
     _, upper, lower, _ = new.heights_at(x)
     across = new.across(x)
     soft = max(0.45, 0.9 / unit, 0.5 * subject.texture.softness if final else 0)
-    edge = soft + 1.6 * smoothstep(np.abs(across), 0.55, 0.95)  # the corners fall into shade
+    edge = 1.3 * soft + 2.2 * smoothstep(np.abs(across), 0.55, 0.95)  # the corners fall into shade
     depth = np.minimum(y - upper, lower - y)
     opening = smoothstep(depth / edge, -1.3, 1.3) * smoothstep(lower - upper, 0, 2.5)
 
     inside = _inside(new, labels, y, x, white, lips, soft)
     # The lips shade it, and so does whatever shades them.
-    light = 1 - 0.34 * np.exp(-(y - upper).clip(0) / 2.4)
+    light = 1 - 0.42 * np.exp(-(y - upper).clip(0) / 2.2)
     light *= 1 - 0.16 * np.exp(-(lower - y).clip(0) / 1.6)
     light *= _light_across(small, drawn, new, x) * smoothstep(np.abs(across), 0.93, 0.62) ** 0.7
     inside = gaussian(inside * as_rgb(light.astype("f4")) ** WARM_SHADE, 0.45 * soft * unit)
-    depths = black + 0.2 * (lips - black).clip(0)
+    depths = np.maximum(black, 0.5 * black + lips * _DEPTHS)
     inside = depths + inside * (1 - depths / np.maximum(white, depths))
 
     alpha = (share * opening).astype(np.float32)
@@ -86,7 +87,7 @@ def teeth(
     )
     fade = 1 - (1 - alpha) * (1 - seam)
     offset = inside * as_rgb(alpha) + depths * as_rgb(fade - alpha)
-    finish = Finish(subject.texture, (), 0.35 * alpha) if final else None
+    finish = Finish(subject.texture, (), 0.5 * alpha) if final else None
     return Layer(roi.frame(subject.parsed.face), fade > 1e-3, fade, offset, None, finish)
 
 
@@ -112,7 +113,7 @@ def enamel_in(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # Dark skin hides how strong the light is, but its highlights and the eyes' whites do not.
     glints = np.quantile(luminance(pixels[None]), 0.997)
     strength = max(lit.mean(), 0.5 * (lit.mean() + glints) - 0.03)
-    return (lit / lit.mean()) ** 0.3 * min(0.9, 0.17 + 0.93 * strength) * _ENAMEL
+    return (lit / lit.mean()) ** 0.24 * min(0.93, 0.23 + 0.93 * strength) * _ENAMEL
 
 
 def _inside(
@@ -138,17 +139,17 @@ def _inside(
         for i in (1, 2)
     )
     # The biting edges follow the lower lip, as far as the crowns' height lets them.
-    shown = min(_CROWN - 1, 0.8 * gap + 2.5)
+    shown = min(_CROWN, 0.82 * gap + 2.5)
     edge = upper + shown * (1 - 0.34 * np.square(out / 50).clip(0, 1.6))
     tongue = smoothstep(y - edge, 5, 16) * np.exp(-np.square(out / 36))
     picture = as_rgb(tongue * np.float32(0.5)) * (lips + _GUM * white) / 2
     below = np.maximum(edge - 2.5, lower - 8)
-    for row, rise, dim in ((_LOWER, y - below, 0.8), (_UPPER, edge - y, 1)):
+    lit = 0.2 + 0.6 * float(smoothstep(gap, 20, 32))  # little light gets in through a smile
+    for row, rise, dim in ((_LOWER, y - below, lit), (_UPPER, edge - y, 1)):
         colour, cover = _row(row, out, rise, white, soft)
         if dim < 1:  # they stand behind the upper ones
-            colour *= as_rgb(
-                dim * (0.68 + 0.32 * smoothstep(y - edge, -1, 4)) * smoothstep(np.abs(out), 52, 14)
-            )
+            shade = (0.68 + 0.32 * smoothstep(y - edge, -1, 4)) * smoothstep(np.abs(out), 52, 14)
+            colour *= as_rgb(dim * shade) ** WARM_SHADE
         picture = mix(picture, colour, cover)
     return picture
 
@@ -165,7 +166,7 @@ def _row(
     uneven = np.random.RandomState(5).randn(3, 2 * len(shorter))[:, 2 * tooth + (out > 0)]
     to_joint, radius = (1 - np.abs(place)) * width / 2, worn[(place > 0) * 1, tooth]
     corner = radius * (1 - np.sqrt(1 - np.square(1 - (to_joint / radius).clip(0, 1) * 0.97 - 0.03)))
-    lift = shorter[tooth] + corner + 0.45 * place**2 + 0.25 * uneven[0] + 0.2 * uneven[2] * place
+    lift = shorter[tooth] + corner + 0.45 * place**2 + 0.4 * uneven[0] + 0.35 * uneven[2] * place
     rise = (rise - lift).astype(np.float32)
     cover = smoothstep(rise, -soft, soft) * smoothstep(far, joints[-1], joints[-1] - 3)
     height = _CROWN * (1 - 0.22 * far / joints[-1])
@@ -173,21 +174,20 @@ def _row(
     # Each crown is rounded, and the row curves away into the cheek, each behind the last.
     back = np.minimum(1, far / joints[-1])
     rounded = 1 - (0.1 + 0.2 * back) * np.abs(place - 0.1) ** 2.4
-    light = rounded * (1 - 0.3 * back**2) * (1 + 0.012 * uneven[1])
+    light = rounded * (1 - 0.3 * back**2) * (1 + 0.02 * uneven[1])
     light = light * (1 - 0.1 * smoothstep(to_gum, 6, 0) - 0.05 * np.exp(-rise.clip(0) / 2))
     touching = np.exp(-np.square(to_joint / (0.35 + 0.3 * soft)))
-    light *= 1 - touching * (0.1 + 0.16 * smoothstep(np.abs(rise - 6), 2, 7))
+    light *= 1 - touching * (0.04 + 0.2 * smoothstep(np.abs(rise - 6), 2, 7))
     mottle = gaussian(np.random.RandomState(2).randn(24, 96), 1.2)
     light *= 1 + 0.03 * cv2.resize(mottle, rise.shape[::-1], interpolation=cv2.INTER_CUBIC)
     warm = 0.3 * smoothstep(to_gum, 12, 0) + 0.4 * smoothstep(far, 20, 42)
     warm += 0.3 * np.exp(-to_joint / 1.6)
-    colour = white * (1 + as_rgb((0.62 * warm).astype("f4")) * (_DENTINE - 1))
+    colour = white * (1 + as_rgb((0.42 * warm).astype("f4")) * (_DENTINE - 1))
     colour *= as_rgb(light.astype("f4")) ** WARM_SHADE
     # Wet enamel mirrors the light along each crown's inner ridge.
     ridge = place + 0.5 + 0.12 * uneven[2] - 0.012 * (rise - 7) ** 2
     wet = np.exp(-np.square(ridge * width / 2.2) - np.square((rise - 7.5 - uneven[0]) / 3.2))
-    colour += as_rgb(
-        (0.1 * white.mean() * wet * (1 + 0.4 * uneven[1]).clip(0) * (1 - back)).astype("f4")
-    )
+    wet = (0.08 * wet + 0.24 * smoothstep(wet + 0.15 * uneven[1], 0.72, 1.05)) * (1 - back)
+    colour += as_rgb((white.mean() * wet).astype("f4"))
     gum = as_rgb((1 - 0.4 * back**2 + 0 * rise).astype("f4")) * white * _GUM
     return mix(colour, gum, smoothstep(to_gum, 1.2, -1.2)), cover

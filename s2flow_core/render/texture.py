@@ -60,6 +60,10 @@ class Finish(NamedTuple):
     pores: np.ndarray = np.zeros((1, 1), np.float32)
     edges: np.ndarray = np.zeros((1, 1), np.float32)
 
+    def faded(self, share: float) -> "Finish":
+        strands = tuple(each._replace(inks=share * each.inks) for each in self.strands)
+        return self._replace(strands=strands, pores=share * self.pores)
+
     def applied(self, pixels: np.ndarray, frame: Face, box: Box, scale: float) -> np.ndarray:
         """`pixels` are the box of a picture that has `scale` pixels to each of the photo's."""
         zoom = self.texture.zoom * scale

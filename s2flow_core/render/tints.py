@@ -6,20 +6,23 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..imageops.colour import from_hex, from_lab, luminance, to_float, to_lab
-from ..imageops.filters import resized, smoothstep
+from ..imageops.colour import as_rgb, from_hex, from_lab, luminance, to_float, to_lab
+from ..imageops.filters import field_labels, resized, smoothstep
 from ..imageops.matting import matte_of
 from ..imageops.morphology import dilate, distance_to, erode
 from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, Mask, among
+from .brows import hairs_in
 from .frames import rims_in
 from .illuminant import under_light
 from .irises import iris_in
 from .layer import Layer
 from .plan import Tint
+from .regions import NOWHERE
 from .roi import ROI
 from .state import Rendering
 from .subject import Subject, stage
 
+_FAINT = 0.6  # how much darker than the skin a fair brow is at most, as a logarithm
 _FIBRES = np.random.RandomState(0).rand(70)
 
 
@@ -54,14 +57,14 @@ def _brows(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The hairs, and not the skin between them."""
     brows = among(labels, BROWS)
     around = roi.cut(~dilate(brows, 3) & (labels == Label.SKIN))
-    apart = np.abs(
-        np.log((luminance(photo) + 0.03) / (luminance(roi.mean_under(photo, around, 8)) + 0.03))
-    )
-    full = np.quantile(apart[roi.cut(brows) > 0.5], 0.8) + 0.05
-    near = smoothstep(roi.cut(distance_to(brows)), 5, 0) * (
-        1 - roi.blur(roi.cut(labels == Label.HAIR), 2)
-    )
-    return smoothstep(apart / full, 0.12, 1) * near
+    light, skin = (luminance(x) + 0.03 for x in (photo, roi.mean_under(photo, around, 8)))
+    darker = np.log(skin / light)
+    full = max(np.quantile(darker[roi.cut(brows) > 0.5], 0.9), _FAINT)
+    # A faint brow has too few dark hairs to carry a colour, and is shaded as a pencil would.
+    shaded = 0.42 * smoothstep(full, 1.6 * _FAINT, _FAINT) * roi.blur(roi.cut(brows), 3) ** 2
+    hairs = 0.85 * np.tanh(1.3 * darker.clip(0) / full)
+    hairs *= smoothstep(roi.blur(roi.cut(brows), 3), 0.05, 0.6)
+    return (1 - (1 - hairs) * (1 - shaded)) * (1 - roi.blur(roi.cut(labels == Label.HAIR), 2))
 
 
 def _irises(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -139,7 +142,12 @@ def tinted(
     ]
     change = from_lab(np.dstack([lightness, *chroma]).astype(np.float32)) - from_lab(lab)
     layer = Layer.adding(frame, tint.share * matte, photo, change, np.zeros_like(matte))
-    return rendering.under(subject, layer)
+    rendering = rendering.under(subject, layer)
+    if final and row.labels == BROWS and (darkening := min(1, 2 * (1 - ratio))) > 0:
+        colour = from_lab((wanted * np.float32(min(1, goal / (wanted[0] + 1))))[None, None])
+        share, colour = NOWHERE + tint.share * darkening, as_rgb(NOWHERE) + colour
+        rendering = rendering.under(subject, hairs_in(subject, field_labels(region), share, colour))
+    return rendering
 
 
 def _lit(subject: Subject, roi: ROI, core: np.ndarray) -> float:

@@ -6,7 +6,16 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.filters import field_labels, gaussian, inpaint, mix, resized, scaled, smoothstep
+from ..imageops.filters import (
+    FIELD_SIDE,
+    field_labels,
+    gaussian,
+    inpaint,
+    mix,
+    resized,
+    scaled,
+    smoothstep,
+)
 from ..imageops.morphology import dilate, distance_to
 from ..labels import FACE, MASK_SIDE, WIDE_SIDE, Label, Mask, among
 from ..masks.borrowing import BorrowedPart, bald
@@ -15,9 +24,13 @@ from ..masks.wide import in_crop
 from .hair import FLYAWAYS, find_hair
 from .illuminant import illuminant_of
 from .layer import Layer
-from .roi import WideROI
+from .roi import ROI, WideROI
 from .state import State
+from .strands import SCALP, slope_of, traced
 from .subject import Subject, stage
+from .texture import Finish
+
+_LOOSE = SCALP._replace(seeds=90_000, length=0.07, stray=0.3)
 
 
 @stage(2)
@@ -66,7 +79,14 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
         0.35 * np.roll(roi.blur(wanted, 7), round(4 * roi.side / roi.box.size[0]), axis=0) * on_face
     )
     fade = 1 - (1 - alpha) * (1 - resized(shadow * (shadow > 2e-3), fine.side))
-    return Layer(roi.frame, fade > 0, fade, scaled(colour, alpha))
+    finish = None
+    if final:  # a matte blurs the outline, and real hair ends in single strands
+        cover, own = resized(alpha, roi.side), resized(colour, roi.side)
+        edge = 1.2 * roi.blur(cover, 3) * (1 - roi.blur(cover, 5)) * (1 - 0.5 * on_face)
+        fields = edge, slope_of(own, cover, 6 * unit), own
+        whole = ROI(Box.square(FIELD_SIDE), roi.side)
+        finish = Finish(subject.texture, (traced(_LOOSE.wider(1 / unit), whole, *fields),))
+    return Layer(roi.frame, fade > 0, fade, scaled(colour, alpha), None, finish)
 
 
 def _ends(part: BorrowedPart, points: np.ndarray) -> np.ndarray:

@@ -6,13 +6,13 @@ from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance
 from ..imageops.filters import mix, scaled, smoothstep
 from .roi import ROI
 
-_LINES = 0.5  # how much wrinkles are deepened
+_LINES = 0.35  # how much wrinkles are deepened
 _GREY = 0.11  # the most that a beard is lightened
 
 
 def with_lines(change: np.ndarray, photo: np.ndarray, roi: ROI, bare: np.ndarray) -> np.ndarray:
     """The generator's wrinkles are fainter than a camera's."""
-    shade = roi.blur(luminance(change) / (luminance(photo) + FLARE), 0.9)
+    shade = roi.blur(luminance(change) / (luminance(photo) + FLARE), 1.2)
     lines = np.clip(shade - roi.blur(shade, 5) + 0.01, -0.25, 0)
     lines -= roi.blur(lines, 10)
     # A beard keeps its own hairs, and only greys as far as the generator's grew lighter.
