@@ -8,17 +8,20 @@ import numpy as np
 
 from ..box import Box
 from ..errors import EditError
-from ..imageops.filters import resized
-from ..imageops.morphology import box_around, connected_to
-from ..labels import FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, Mask, among
+from ..imageops.filters import gaussian, resized
+from ..imageops.morphology import box_around, connected_to, convex_hull
+from ..labels import EARS, FACE, HEADWEAR, SURROUNDINGS, WIDE_SIDE, Label, Mask, among
 from ..photo.face import Face
 from .checks import checked_mask
 from .head_fit import sampled, sources_for
+from .outline_change import pixels_to
 from .parts import PARTS, check_part
-from .shaping import NEVER_COVERED, with_part_of, without
+from .shaping import EYE_LINE, NEVER_COVERED, with_part_of, without
 from .wide import CROP, frame_of, in_crop, laid_over
 
 _JAW = 330  # the row below which hair hangs behind the face
+_ROWS = np.arange(WIDE_SIDE)[:, None]
+_TEMPLE = 150  # from an ear
 _GAP = np.ones((21, 61), np.uint8)
 LARGEST = 2048  # of its picture's sides
 _MARGIN = 40  # in mask pixels: the skin around a part tells of its light
@@ -100,6 +103,10 @@ def _with_borrowed(mask: Mask, part: str, borrowed: BorrowedPart) -> np.ndarray:
         )
         > 0
     )
+    # A turned head shows more of its side than theirs did, and hair grows there as it does now.
+    skull = convex_hull(among(under, (*FACE, *EARS)) | hair & (CROP.top + EYE_LINE > _ROWS))
+    sides = skull & (wide == Label.HAIR) & (pixels_to(among(under, EARS)) < _TEMPLE)
+    hair |= (gaussian(hair | sides, 4) > 0.5) & sides & (CROP.top + _JAW > _ROWS)
     kept = among(under, NEVER_COVERED)
     kept[CROP.top + _JAW :] |= among(under, (*FACE, Label.NECK))[CROP.top + _JAW :]
     hair = connected_to(hair & ~kept, theirs == Label.HAIR)

@@ -11,7 +11,7 @@ from ..labels import LIPS, LIPS_AND_MOUTH, Label, among
 
 ACROSS = np.linspace(-1, 1, 33)
 # Of a broad smile, in mask pixels.
-_HALF_WIDTH, _LIFT, _GAP = 70, 15, 20
+_HALF_WIDTH, _LIFT, _GAP = 70, 18, 18
 _TEETH_SHOW = 9  # the gap from which they do
 _RESTING_LINE = 0.7 * np.cos(8 * ACROSS) * (1 - ACROSS**2)  # it dips under the middle of the lip
 _OPENING = (1 - np.minimum(1, (ACROSS / 0.96) ** 2)) ** 0.65  # the gap between parted lips
@@ -101,7 +101,7 @@ class Mouth(NamedTuple):
         arch, sizes = 1 - ACROSS**2, np.imag([upper - top, bottom - lower])
         if value > 0:
             wider = value * np.clip(0.6 * (_HALF_WIDTH - half), 3, 0.22 * half)
-            higher = value**0.85 * np.clip(0.75 * (_LIFT - lift), 3, 12)
+            higher = value**0.85 * np.clip(0.75 * (_LIFT - lift), 3, 14)
             # Teeth that show already stay the photo's own, and can bear little stretching.
             room = _GAP - gap.max() if gap.max() < _TEETH_SHOW else 0.2 * gap.max()
             parting = smoothstep(value, 0.45, 1.05) * room

@@ -113,7 +113,7 @@ def enamel_in(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # Dark skin hides how strong the light is, but its highlights and the eyes' whites do not.
     glints = np.quantile(luminance(pixels[None]), 0.997)
     strength = max(lit.mean(), 0.5 * (lit.mean() + glints) - 0.03)
-    return (lit / lit.mean()) ** 0.24 * min(0.93, 0.23 + 0.93 * strength) * _ENAMEL
+    return (lit / lit.mean()) ** 0.24 * min(0.93, 0.19 + 0.93 * strength) * _ENAMEL
 
 
 def _inside(
@@ -144,7 +144,7 @@ def _inside(
     tongue = smoothstep(y - edge, 5, 16) * np.exp(-np.square(out / 36))
     picture = as_rgb(tongue * np.float32(0.5)) * (lips + _GUM * white) / 2
     below = np.maximum(edge - 2.5, lower - 8)
-    lit = 0.2 + 0.6 * float(smoothstep(gap, 20, 32))  # little light gets in through a smile
+    lit = 0.38 + 0.42 * float(smoothstep(gap, 20, 32))  # little light gets in through a smile
     for row, rise, dim in ((_LOWER, y - below, lit), (_UPPER, edge - y, 1)):
         colour, cover = _row(row, out, rise, white, soft)
         if dim < 1:  # they stand behind the upper ones
@@ -166,7 +166,7 @@ def _row(
     uneven = np.random.RandomState(5).randn(3, 2 * len(shorter))[:, 2 * tooth + (out > 0)]
     to_joint, radius = (1 - np.abs(place)) * width / 2, worn[(place > 0) * 1, tooth]
     corner = radius * (1 - np.sqrt(1 - np.square(1 - (to_joint / radius).clip(0, 1) * 0.97 - 0.03)))
-    lift = shorter[tooth] + corner + 0.45 * place**2 + 0.4 * uneven[0] + 0.35 * uneven[2] * place
+    lift = shorter[tooth] + corner + 0.45 * place**2 + 0.3 * uneven[0] + 0.25 * uneven[2] * place
     rise = (rise - lift).astype(np.float32)
     cover = smoothstep(rise, -soft, soft) * smoothstep(far, joints[-1], joints[-1] - 3)
     height = _CROWN * (1 - 0.22 * far / joints[-1])
@@ -174,7 +174,7 @@ def _row(
     # Each crown is rounded, and the row curves away into the cheek, each behind the last.
     back = np.minimum(1, far / joints[-1])
     rounded = 1 - (0.1 + 0.2 * back) * np.abs(place - 0.1) ** 2.4
-    light = rounded * (1 - 0.3 * back**2) * (1 + 0.02 * uneven[1])
+    light = rounded * (1 - 0.4 * back**2) * (1 + 0.02 * uneven[1])
     light = light * (1 - 0.1 * smoothstep(to_gum, 6, 0) - 0.05 * np.exp(-rise.clip(0) / 2))
     touching = np.exp(-np.square(to_joint / (0.35 + 0.3 * soft)))
     light *= 1 - touching * (0.04 + 0.2 * smoothstep(np.abs(rise - 6), 2, 7))
@@ -182,12 +182,12 @@ def _row(
     light *= 1 + 0.03 * cv2.resize(mottle, rise.shape[::-1], interpolation=cv2.INTER_CUBIC)
     warm = 0.3 * smoothstep(to_gum, 12, 0) + 0.4 * smoothstep(far, 20, 42)
     warm += 0.3 * np.exp(-to_joint / 1.6)
-    colour = white * (1 + as_rgb((0.42 * warm).astype("f4")) * (_DENTINE - 1))
+    colour = white * (1 + as_rgb((0.5 * warm).astype("f4")) * (_DENTINE - 1))
     colour *= as_rgb(light.astype("f4")) ** WARM_SHADE
     # Wet enamel mirrors the light along each crown's inner ridge.
     ridge = place + 0.5 + 0.12 * uneven[2] - 0.012 * (rise - 7) ** 2
     wet = np.exp(-np.square(ridge * width / 2.2) - np.square((rise - 7.5 - uneven[0]) / 3.2))
-    wet = (0.08 * wet + 0.24 * smoothstep(wet + 0.15 * uneven[1], 0.72, 1.05)) * (1 - back)
+    wet = (0.08 * wet + 0.16 * smoothstep(wet + 0.15 * uneven[1], 0.72, 1.05)) * (1 - back)
     colour += as_rgb((white.mean() * wet).astype("f4"))
     gum = as_rgb((1 - 0.4 * back**2 + 0 * rise).astype("f4")) * white * _GUM
     return mix(colour, gum, smoothstep(to_gum, 1.2, -1.2)), cover

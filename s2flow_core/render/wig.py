@@ -17,10 +17,11 @@ from ..imageops.filters import (
     smoothstep,
 )
 from ..imageops.morphology import dilate, distance_to
-from ..labels import FACE, MASK_SIDE, WIDE_SIDE, Label, Mask, among
+from ..labels import FACE, MASK_SIDE, SURROUNDINGS, WIDE_SIDE, Label, Mask, among
 from ..masks.borrowing import BorrowedPart, bald
 from ..masks.head_fit import sampled, sources_for
-from ..masks.wide import in_crop
+from ..masks.shaping import EYE_LINE
+from ..masks.wide import CROP, in_crop
 from .hair import FLYAWAYS, find_hair
 from .illuminant import illuminant_of
 from .layer import Layer
@@ -30,7 +31,7 @@ from .strands import SCALP, slope_of, traced
 from .subject import Subject, stage
 from .texture import Finish
 
-_LOOSE = SCALP._replace(seeds=90_000, length=0.07, stray=0.3)
+_LOOSE = SCALP._replace(seeds=120_000, length=0.08, stray=0.25)
 
 
 @stage(2)
@@ -49,10 +50,10 @@ def with_wig(subject: Subject, state: State, part: BorrowedPart, mask: Mask, sha
 
 @stage(2)
 def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer | None:
-    face = subject.parsed.face
+    face, under = subject.parsed.face, bald(subject.wide_mask)
     roi = WideROI.around(face, mask.labels == Label.HAIR, 3 * FLYAWAYS, 1 if final else 0.5)
     fine = roi._replace(side=roi.side * (2 if final and roi.frame.side > 1.3 * roi.side else 1))
-    points = sampled(sources_for(part.mask, bald(subject.wide_mask)), roi.box, fine.side)
+    points = sampled(sources_for(part.mask, under), roi.box, fine.side)
     theirs = part.labels_at(points)
     if not (hair := find_hair(fine, part.seen_at(points, fine.side / roi.box.size[0]), theirs)):
         return None
@@ -65,7 +66,12 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     allowed = resized(smoothstep(from_wanted / reach, 1, 0.2), fine.side)
     # Where their head was wider, there is more of the hair beside it, in this head's shade.
     gaps = wanted & (theirs != Label.HAIR) & ~among(theirs, (Label.BACKGROUND, Label.CLOTHES))
-    closing = resized(smoothstep(roi.blur(dilate(gaps, 4 * unit) & wanted, 3), 0.3, 0.9), fine.side)
+    gaps |= wanted & ~dilate(theirs == Label.HAIR, 2 * unit)
+    # Nor may the background show in a sliver between the hair and the cheek or neck.
+    behind = among(roi.labels(under), SURROUNDINGS)
+    behind[: max(0, CROP.top + EYE_LINE - roi.box.top) * roi.side // roi.box.size[0]] = False
+    gaps |= wanted & behind & dilate(among(ours, (*FACE, Label.NECK)), 12 * unit)
+    closing = resized(smoothstep(roi.blur(dilate(gaps, 4 * unit) & wanted, 3), 0.2, 0.7), fine.side)
     alpha = np.maximum(hair.matte * allowed, closing) * _ends(part, points)
     # Thin hair holds the colour of what was behind it, so it takes that of the hair nearby.
     nearby = resized(
@@ -82,8 +88,9 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     finish = None
     if final:  # a matte blurs the outline, and real hair ends in single strands
         cover, own = resized(alpha, roi.side), resized(colour, roi.side)
-        edge = 1.2 * roi.blur(cover, 3) * (1 - roi.blur(cover, 5)) * (1 - 0.5 * on_face)
-        fields = edge, slope_of(own, cover, 6 * unit), own
+        edge = 2 * roi.blur(cover, 5) * (1 - roi.blur(cover, 5)) * (1 - 0.5 * on_face)
+        edge += 0.8 * resized(closing * (1 - hair.matte), roi.side)
+        fields = edge, slope_of(own, resized(hair.matte, roi.side), 6 * unit), own
         whole = ROI(Box.square(FIELD_SIDE), roi.side)
         finish = Finish(subject.texture, (traced(_LOOSE.wider(1 / unit), whole, *fields),))
     return Layer(roi.frame, fade > 0, fade, scaled(colour, alpha), None, finish)
