@@ -21,8 +21,8 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that parallel runs end together."""
-    longest = ("test_random_use", "test_training", "test_stylegan2", "test_window")
-    items.sort(key=lambda item: item.path.stem not in longest)
+    longest = ("random_use", "stylegan2", "training", "evaluation", "sliders", "projects", "wheel")
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in longest)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -20,7 +20,7 @@ from s2flow_core.render.subject import Subject
 
 ACTIONS = 2000
 KEYS = [*"BBBEGLIVWKRF[]MCHYQ", "Shift+Q", "Ctrl+0", "Ctrl+1", "Ctrl+=", "Ctrl+R", "Esc"]
-KEYS += ["Ctrl+Shift+C", "Ctrl+R"]
+KEYS += ["Ctrl+Shift+C", *["Ctrl+R"] * 4]  # or every picture would have every edit
 
 
 def lasting_megabytes():

@@ -98,9 +98,9 @@ def test_a_full_size_file_downloads_matches_upstream_and_edits(
     assert seeded.error(pixels, "stylegan2_pixels") < 1e-4
 
     portrait = editor.open(photo_path)
-    editor.export(portrait, Edit(style={"makeup": 1}), tmp_path / "out.png")
+    editor.export(portrait, Edit(style={"hair-red": 1}), tmp_path / "out.png")
     changed = (np.asarray(Image.open(tmp_path / "out.png")) != portrait.photo.pixels).any(axis=2)
-    assert 0 < changed.mean() < 0.1
+    assert 0 < changed.mean() < 0.2
     assert any(change.any() for change in portrait.fit.tuning.values())
     shutil.rmtree(tmp_path / "cache")
 

@@ -1,5 +1,7 @@
 """Closing eyes: the lids slide over eyeballs that stay where they are."""
 
+from collections.abc import Mapping
+
 import cv2
 import numpy as np
 
@@ -19,6 +21,12 @@ from .texture import Finish
 
 _ABOVE, _BELOW = 26, 20  # in mask pixels: the skin that stretches
 _LASH_LINE = 5  # which moves whole
+
+
+def closure_of(shapes: Mapping[str, float]) -> float:
+    """A real smile narrows the eyes too."""
+    eyes, smile = shapes.get("eyes", 0), max(0, shapes.get("smile", 0))
+    return max(0, -eyes) + 0.3 * smile**2 * (1 - abs(eyes))
 
 
 @stage(2)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from ..masks.liquify import motion_of
-from ..masks.posing import closure_of
 from ..models.outside import Progress
 from .age import aged
 from .gaze import glance
@@ -15,7 +14,7 @@ from .hair_colour import recoloured
 from .haircut import haircut, relabelled
 from .latent import borrowed, refined
 from .layer import Layer
-from .lids import with_lids
+from .lids import closure_of, with_lids
 from .mouth import with_mouth
 from .plan import Plan
 from .removal import shaved, without_glasses

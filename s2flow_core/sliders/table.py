@@ -73,7 +73,7 @@ SLIDERS = {
         overlay=True,
         ages=(15, 100),
         years=30,
-        brings=((("smooth", 0.3), ("brows", 0.15)), ()),
+        brings=((("smooth", 0.6), ("brows", 0.15)), ()),
         group="Face",
     ),
     "gender": Slider(
