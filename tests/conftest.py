@@ -1,4 +1,5 @@
 import os
+import pickle
 import shutil
 import socket
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 import skimage.data
 import torch
+from filelock import FileLock
 from PIL import Image
 from servers import Hub, serving
 
@@ -15,6 +17,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from s2flow_core import Editor
 from s2flow_core.models import stacks
 from s2flow_core.models.outside import GENERATOR
+from s2flow_core.photo.photo import read_photo
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -26,20 +29,21 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def whole_tuning():
-    """Tuning takes two steps in tests, except inside `with whole_tuning():`."""
-    steps = stacks.CompactStack.tuning_steps
+def every_step():
+    """Tests take fewer steps of each descent, except inside `with every_step():`."""
+    few = {"fitting_steps": 3, "tuning_steps": 2, "refining_steps": 6}
+    usual = {name: getattr(stacks.CompactStack, name) for name in few}
 
     @contextmanager
-    def whole():
+    def taking(steps):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(stacks.CompactStack, "tuning_steps", steps)
+            for name, count in steps.items():
+                patch.setattr(stacks.CompactStack, name, count)
             yield
 
-    with pytest.MonkeyPatch.context() as patch:
-        for stack in (stacks.CompactStack, stacks.StyleGAN2Stack):
-            patch.setattr(stack, "tuning_steps", 2)
-        yield whole
+    with taking(few), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stacks.StyleGAN2Stack, "tuning_steps", 2)
+        yield lambda: taking(usual)
 
 
 @pytest.fixture(scope="session")
@@ -63,9 +67,15 @@ def photo_path(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def portrait(editor, photo_path, whole_tuning):
-    with whole_tuning():
-        return editor.open(photo_path)
+def portrait(editor, photo_path, every_step, tmp_path_factory, worker_id):
+    """Fitted and tuned in full, by the first process of a run that needs it."""
+    folder = tmp_path_factory.getbasetemp()
+    kept = (folder if worker_id == "master" else folder.parent) / "fit.pickle"
+    parsed = editor.parse(read_photo(photo_path))
+    with FileLock(kept.with_suffix(".lock")), every_step():
+        if not kept.exists():
+            kept.write_bytes(pickle.dumps(editor.fit(parsed).fit))
+    return parsed.with_fit(pickle.loads(kept.read_bytes()))
 
 
 @pytest.fixture(autouse=True)

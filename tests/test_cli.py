@@ -63,7 +63,7 @@ def test_a_batch_goes_on_past_bad_files(editor, portrait, tmp_path, monkeypatch,
     causes = ("it is empty", "would replace the edit of b.bmp", "would replace the photo")
     assert all(cause in line for cause, line in zip(causes, failures.splitlines(), strict=True))
     wide, plain = (read_photo(f"out/{name}").pixels for name in ("a 写真.PNG", "b.png"))
-    assert distance(wide, plain) < 0.3 < distance(plain, pixels)
+    assert distance(wide, plain) < 0.2 * distance(plain, pixels)  # single strands differ
     assert np.array_equal(Image.open("out/c.png"), pixels)
 
 

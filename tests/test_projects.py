@@ -13,20 +13,10 @@ from app.cli import main
 from s2flow_core import Edit, EditError, Editor, FileError, Label, Project, with_part_of
 from s2flow_core.document.archive import read_project, write_project
 from s2flow_core.document.exports import export
-from s2flow_core.models.stacks import CompactStack
 from s2flow_core.models.weight_files import load_network, save_network
 from s2flow_core.nets.readout import Readout
 from s2flow_core.photo.photo import read_photo
 from s2flow_core.shipped import WEIGHTS
-
-
-@pytest.fixture(scope="module", autouse=True)
-def few_steps(portrait):
-    """These compare a project with itself, however well it is fitted. `portrait` is whole."""
-    with pytest.MonkeyPatch.context() as patch:
-        for steps in ("fitting_steps", "refining_steps"):
-            patch.setattr(CompactStack, steps, 2)
-        yield
 
 
 @pytest.fixture(scope="module")

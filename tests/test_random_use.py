@@ -16,6 +16,7 @@ from app.session.paints import PAINTS
 from app.widgets import dialogs
 from app.widgets.batch import BatchDialog
 from s2flow_core import SLIDERS
+from s2flow_core.render.cache import _Known
 from s2flow_core.render.subject import Subject
 
 ACTIONS = 2000
@@ -24,9 +25,11 @@ KEYS += ["Ctrl+Shift+C", *["Ctrl+R"] * 4]  # or every picture would have every e
 
 
 def lasting_megabytes():
-    """Without the stages' caches and the allocator's spare pages, which would hide a leak."""
+    """Without the renderer's caches and the allocator's spare pages, which would hide a leak."""
     for subject in [x for x in gc.get_objects() if type(x) is Subject]:
         subject.results.clear()
+    for known in [x for x in gc.get_objects() if type(x) is _Known]:
+        known.last_final = None  # as large as the edit happens to be
     gc.collect()
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)

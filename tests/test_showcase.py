@@ -71,14 +71,15 @@ def test_raised_brows_appear(showcase, see):
     assert following(face.mask, edits[2].mask, see(face, edits[2])[1]) > 0.7
 
 
-def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see):
+def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see, every_step):
     face, (edit,) = showcase.frontal()
 
     def lopsidedness(mask):
         cheeks = np.nonzero(np.isin(mask[300], FACE))[0]
         return abs(midline_of(mask) - (cheeks[0] + cheeks[-1]) / 2)
 
-    assert lopsidedness(face.mask) > 12 and lopsidedness(see(face, edit)[1]) < 5
+    with every_step():
+        assert lopsidedness(face.mask) > 12 and lopsidedness(see(face, edit)[1]) < 5
 
 
 def test_another_faces_whole_mask_keeps_this_ones_colours(brief_refining, showcase, see):

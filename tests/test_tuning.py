@@ -46,15 +46,15 @@ def test_interruptions_change_nothing(editor, portrait):
     assert all(np.array_equal(face.fit.tuning[name], whole[name]) for name in whole)
 
 
-def test_the_window_shows_its_progress_and_previews_meanwhile(launch, photo_path, whole_tuning):
+def test_the_window_shows_its_progress_and_previews_meanwhile(launch, photo_path, monkeypatch):
+    monkeypatch.setattr("s2flow_core.models.stacks.CompactStack.tuning_steps", 12)
+    monkeypatch.setattr("s2flow_core.models.stacks.CompactStack.sketched_share", 1)
     ui = launch()
-    with whole_tuning():
-        ui.work.files.open(photo_path)
-        ui.wait(lambda: ui.window.learning.isVisible() and ui.window.learning.fraction > 0.25)
-        age = ui.slider("age")
-        ui.enter(age, 15)
-        ui.wait(lambda: ui.scene.frame.request.project.current.edit.style)
-        assert ui.document.portrait.fit.tuning is None
-        assert (age.box.text(), ui.document.edit.style) == ("15 yr", {"age": 0.5})
-        ui.settle()
-    assert ui.document.portrait.fit.tuning and not ui.window.learning.isVisible()
+    ui.work.files.open(photo_path)
+    ui.wait(lambda: ui.window.learning.isVisible() and ui.window.learning.fraction > 0.25)
+    age = ui.slider("age")
+    ui.enter(age, 15)
+    ui.wait(lambda: ui.scene.frame.request.project.current.edit.style)
+    assert ui.document.portrait.fit.tuning is None
+    assert (age.box.text(), ui.document.edit.style) == ("15 yr", {"age": 0.5})
+    ui.wait(lambda: ui.document.portrait.fit.tuning and not ui.window.learning.isVisible())

@@ -66,12 +66,13 @@ def clean(**variables):
     return {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | variables
 
 
-def test_the_command_edits_with_no_network_and_leaves_only_its_output(installed, editor, tmp_path):
-    project = Path(__file__).parent / "data" / "format-2.s2flow"
-    command = [installed / "s2flow", "edit", project, "-o", "out.png", "--set", "age=0.5"]
+def test_the_command_edits_with_no_network_and_leaves_only_its_output(
+    installed, editor, photo_path, tmp_path
+):
+    command = [installed / "s2flow", "edit", photo_path, "-o", "out.png", "--set", "jaw=0.5"]
     environment = clean(TMPDIR=str(tmp_path), S2FLOW_STATE=str(tmp_path))
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
-    assert [Image.open(path).size for path in tmp_path.rglob("*") if path.is_file()] == [(96, 96)]
+    assert [Image.open(path).size for path in tmp_path.rglob("*") if path.is_file()] == [(482, 400)]
 
 
 def test_it_installs_only_names_of_its_own(installed):

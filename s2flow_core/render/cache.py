@@ -55,7 +55,7 @@ class RenderCache:
             return known.last_final[1]
         subject = _as_corrected(known, edit)
         if (last := self._at_hand()) and last is not subject:
-            last.results.clear()  # only one face keeps its stages
+            last.forget()  # only one face keeps its stages
         self._at_hand = weakref.ref(subject)
         rendering = render(subject, plan, final, progress, on_draft)
         if final:

@@ -75,6 +75,11 @@ class Subject:
     def illuminant(self) -> np.ndarray:
         return illuminant_of(self.parsed.crop, self.mask)
 
+    def forget(self) -> None:
+        """What is large, and can be worked out again."""
+        self.results.clear()
+        vars(self).pop("unedited", None)
+
 
 Stage = Callable[Concatenate[Subject, Inputs], Result]
 
