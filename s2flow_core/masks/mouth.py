@@ -103,14 +103,15 @@ class Mouth(NamedTuple):
             wider = value * np.clip(0.6 * (_HALF_WIDTH - half), 3, 0.22 * half)
             higher = value**0.85 * np.clip(0.75 * (_LIFT - lift), 3, 14)
             # Teeth that show already stay the photo's own, and can bear little stretching.
-            room = _GAP - gap.max() if gap.max() < _TEETH_SHOW else 0.2 * gap.max()
-            parting = smoothstep(value, 0.45, 1.05) * room
-            gap = gap + parting * _OPENING
+            parted = (
+                gap + 0.2 * gap.max() * _OPENING if gap.max() >= _TEETH_SHOW else _GAP * _OPENING
+            )
+            gap = gap + smoothstep(value, 0.45, 1.05) * (parted - gap)
             taut = _fitted(line.imag, 2) - line.imag
             line = line + 1j * taut * arch * 0.7 * value
             line = line - 1j * 1.5 * value
         else:
-            closing = smoothstep(-value, 0, 0.75)
+            closing = smoothstep(-value, 0, 0.65)
             wider = value * np.clip(0.6 * (half - 50) + 0.1 * gap.max(), 1, 0.18 * half)
             higher = value * np.clip(0.7 * lift + 3, 4, 14)
             relaxed = closing * smoothstep(gap.max(), 2, 12)

@@ -12,7 +12,7 @@ from .eyes import with_eyes_opened, with_lids_lowered
 from .liquify import motion_of
 from .mouth import Mouth
 
-GAZE_REACH = 6.5  # in mask pixels
+GAZE_REACH = 9  # in mask pixels
 
 
 def posed(mask: np.ndarray, values: Mapping[str, float]) -> np.ndarray:

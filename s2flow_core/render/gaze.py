@@ -13,7 +13,7 @@ from .roi import ROI
 from .subject import Subject
 
 _LEAST, _MOST = 2, 20  # in mask pixels
-_FARTHEST = 0.26  # of half the eye's width, past which the iris would lose its shape
+_FARTHEST = 0.35  # of half the eye's width, past which the iris would lose its shape
 
 
 def glance_in(start: np.ndarray, painted: np.ndarray) -> float:

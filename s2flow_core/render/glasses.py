@@ -80,8 +80,7 @@ def glasses(
     light = Light.on(subject.parsed.crop, subject.mask)
     lens = _shade(canvas, pair, material, light, subject.mask[box.slices], grain)
     lit = _light_over(subject)[box.slices]
-    hair = among(mask.labels, (Label.HAIR, Label.HAT))[box.slices]
-    shown = share * (1 - smoothstep(gaussian(hair, 7), 0.7, 0.98))  # they go in under it
+    shown = share * (1 - _covered(subject.mask, mask.labels))[box.slices]
 
     def squared(field: np.ndarray, zoom: int) -> np.ndarray:
         whole = np.zeros((zoom * square.size[0],) * 2 + field.shape[2:], np.float32)
@@ -96,6 +95,15 @@ def glasses(
     motion = squared(np.dstack([bent * axis for axis in out]), 1)
     fade, offset = (squared(field, zoom) for field in fields)
     return Layer(roi.frame(face), support, fade, offset, motion)
+
+
+def _covered(start: np.ndarray, painted: np.ndarray) -> np.ndarray:
+    """Arms go in under any hair, and hair that hangs past the cheeks falls in front of the rims."""
+    over = among(painted, (Label.HAIR, Label.HAT))
+    hair = over | (start == Label.HAIR) & (painted == Label.GLASSES)
+    hanging = smoothstep(gaussian(over[290:350], 8).mean(axis=0), 0.25, 0.6)
+    deep = smoothstep(gaussian(over, 7), 0.7, 0.98)
+    return np.maximum(deep, hanging * smoothstep(gaussian(hair, 4), 0.55, 0.95))
 
 
 def _light_over(subject: Subject) -> np.ndarray:

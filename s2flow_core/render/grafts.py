@@ -50,7 +50,7 @@ def grafted(
     known = small.cut(skin & face & ~erode(hole, 4) & ~among(theirs, BROWS)) > 0.5
     if not known.any():
         return rendering
-    ratio = normalised_blur(ratio, known, 5 * roi.zoom)
+    ratio = normalised_blur(ratio, known, 12 * roi.zoom)
     gain = np.exp(resized(inpaint(ratio, known), roi.size))
     change = (picture + FLARE) * gain - FLARE - photo
     alpha = share * roi.cut(alpha)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from ..imageops.colour import SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
+from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import gaussian, normalised_blur, resized, smoothstep
 from ..imageops.morphology import box_around, connected_to, dilate, erode, feather
 from ..imageops.warps import warped
@@ -94,6 +94,8 @@ def _lid(
     noise = gaussian(np.random.RandomState(left).randn(40, 10), 0.6)
     along = np.broadcast_to((x - middle) / 9 + 5, depth.shape).astype("f4")
     ball *= 1 + 0.045 * cv2.remap(noise, along, 4 + 17 * depth.astype("f4"), cv2.INTER_CUBIC)
+    if final:
+        ball *= _fine_lines(subject, roi, bottom + _LASH_LINE + 1.5 + 0.7 * (upper - y).clip(0))
     skin *= 1 + as_rgb(ball.astype("f4") - 1) * SKIN_SHADOW
     line = np.exp(-np.square((y - upper + 0.2 * weight) / (0.7 + 0.3 * weight)))
     line = 0.6 * shown * ends * line
@@ -109,7 +111,7 @@ def _lid(
         width = (shown * widths / (2 * roi.box.size[0]))[..., None]
         paths = (paths + 0.5 + 0.5j) / 2 - complex(roi.box.left, roi.box.top)
         strands = Strands(paths / roi.box.size[0], np.dstack([dark * width, width]).astype("f4"))
-        finish = Finish(subject.texture, (strands,), 1.25 * unfolded)
+        finish = Finish(subject.texture, (strands,), 0.7 * unfolded)
     return Layer(
         roi.frame(subject.parsed.face),
         roi.cut(dilate(eye, _ABOVE + 2)) > 0,
@@ -120,17 +122,28 @@ def _lid(
     )
 
 
+def _fine_lines(subject: Subject, roi: ROI, rows: np.ndarray) -> np.ndarray:
+    """A gain, from these rows of the mask: the skin under an eye is much like its lid."""
+    frame = roi.frame(subject.parsed.face)
+    light = luminance(to_float(frame.crop(subject.parsed.photo.pixels, roi.size))) + FLARE
+    zoom, (y, _) = roi.side / MASK_SIDE, roi.grid
+    columns = np.broadcast_to(np.arange(roi.size, dtype=np.float32), rows.shape)
+    rows = ((rows - y[0]) * zoom).astype(np.float32)
+    relief = (light / gaussian(light, 1.3 * zoom)).clip(0.88, 1.12)
+    return cv2.remap(relief, columns, rows, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
 def _rims(labels: np.ndarray) -> np.ndarray:
     worn = among(labels, (Label.GLASSES, *EYES))
     return (labels == Label.GLASSES) & ~erode(worn, 7) | (labels == Label.HAIR)
 
 
 def _skin(roi: ROI, photo: np.ndarray, eye: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The lid's colours without its crease and lashes."""
+    """The lid's colours without its crease, lashes and the shade of its fold."""
     light, bare = (
         luminance(photo),
         roi.cut(among(labels, (Label.SKIN, Label.GLASSES)) & ~_rims(labels)),
     )
-    plain = np.minimum(1.15, (light + 0.02) / (gaussian(light, 5) + 0.02)) ** 5
+    plain = np.minimum(1.15, (light + 0.02) / (gaussian(light, 12) + 0.02)) ** 4
     weight = bare * plain * smoothstep(gaussian(eye, 2), 0.3, 0.05) + np.float32(1e-6)
-    return normalised_blur(photo, weight, 3.5 * MASK_SIDE / len(photo))
+    return normalised_blur(photo, weight, 7 * MASK_SIDE / len(photo))

@@ -57,7 +57,7 @@ def with_mouth(
 
 def _along_the_seam(mouth: Mouth, crop: np.ndarray) -> Mouth:
     """Lips that touch must part at the dark line between them, which labels only come near."""
-    if (parted := np.quantile(mouth.gap, 0.7)) > 2 * _SHUT:
+    if np.quantile(mouth.gap, 0.7) > 2 * _SHUT:
         return mouth
     curves, zoom = mouth.curves, len(crop) / MASK_SIDE
     guess, offsets = (curves[1] + curves[2]) / 2, np.arange(-6, 6.1, 0.25)
@@ -75,8 +75,9 @@ def _along_the_seam(mouth: Mouth, crop: np.ndarray) -> Mouth:
     for step in reversed(steps):
         path.append(step[path[-1]])
     seam = guess + 1j * gaussian(offsets[path[::-1]][None], 1.5)[0, ::3]
-    half_gap = 0.5j * mouth.gap * smoothstep(parted, _SHUT, 2 * _SHUT)
-    upper, lower = seam - half_gap, seam + half_gap
+    # Lips often part in the middle alone, and the darkest line there lies under the teeth.
+    apart = smoothstep(mouth.gap, 0.5 * _SHUT, 1.5 * _SHUT)
+    upper, lower = seam + apart * (curves[1:3] - seam)
     top = upper + 1j * np.minimum((curves[0] - upper).imag, -1)
     bottom = lower + 1j * np.maximum((curves[3] - lower).imag, 1)
     return Mouth.through(np.array([top, upper, lower, bottom]))

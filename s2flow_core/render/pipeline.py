@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..imageops.filters import scaled
+from ..imageops.morphology import feather
 from ..masks.liquify import motion_of
 from ..models.outside import Progress
 from .age import aged
@@ -120,7 +122,8 @@ def _retouched(
     if closed := closure_of(plan.shapes):
         rendering = with_lids(subject, rendering, mask, closed * strength, final)
     if (motion := motion_of(mask.labels, plan.shapes)) is not None:
-        rendering = rendering.under(subject, Layer.moving(face, strength * motion))
+        free = 1 - feather(subject.parsed.occluded, 4, 50)  # a cheek in a hand stays there
+        rendering = rendering.under(subject, Layer.moving(face, scaled(motion, strength * free)))
     if plan.glasses:
         worn = glasses(subject, *plan.glasses, plan.strength_of("glasses"), final)
         rendering = rendering.under(subject, worn)

@@ -52,6 +52,9 @@ def _not_theirs(parsed: ParsedFace, edit: Edit) -> np.ndarray:
     ):
         return weight
     painted = replace(edit, style={}).painted_over(parsed.wide_mask)  # no slider uncovers a hand
+    if edit.parts:  # nor does a borrowed part, though it can replace a hat
+        stroked = replace(edit, style={}, parts={}).painted_over(parsed.wide_mask)
+        painted = np.where(parsed.foreign > 0, stroked, painted)
     start, painted, owner = (x[box.slices] for x in (start, painted, parsed.foreign))
     foreign, same = (owner > 0) & (start == Label.BACKGROUND), start == painted
     kept = foreign & (same | (owner == Region.NEIGHBOUR))

@@ -47,7 +47,8 @@ def teeth(
     was, now = (float(np.quantile(x.gap, 0.8)) for x in (old, new))
     share = float(smoothstep((now + 1) / (was + 1), *_STRETCH))
     shut = float(smoothstep(now, 5, 1) * smoothstep(was - now, 1, 5))
-    if not share and not shut:
+    narrowed = float(smoothstep(now, 8, 2) * smoothstep(was - now, 1, 5))
+    if not share and not narrowed:
         return None
     roi = ROI.around(new.onto(np.ones_like(labels)) != Label.SKIN, 8, subject.working_side(final))
     (y, x), unit = roi.grid, roi.side / MASK_SIDE
@@ -85,22 +86,28 @@ def teeth(
         .clip(0, 0.8)
         .astype("f4")
     )
-    fade = 1 - (1 - alpha) * (1 - seam)
+    # Little light gets between lips that have nearly closed, so no bright sliver of teeth stays.
+    unlit = 0.8 * narrowed * smoothstep(depth, -2.6, 1) * smoothstep(lower - upper, 0, 2)
+    fade = 1 - (1 - alpha) * (1 - seam) * (1 - unlit)
     offset = inside * as_rgb(alpha) + depths * as_rgb(fade - alpha)
     finish = Finish(subject.texture, (), 0.5 * alpha) if final else None
     return Layer(roi.frame(subject.parsed.face), fade > 1e-3, fade, offset, None, finish)
 
 
 def _light_across(photo: np.ndarray, labels: np.ndarray, mouth: Mouth, x: np.ndarray) -> np.ndarray:
-    """How much brighter one side of the mouth is than the other."""
+    """One side of the mouth may be brighter than the other, and all of it may be in shade."""
     rows, columns = np.nonzero(
         dilate(labels == Label.MOUTH, 22) & among(labels, (Label.SKIN, *LIPS))
     )
     if len(rows) < 100:
         return np.ones_like(x)
-    slope, _ = np.polyfit(mouth.across(columns), np.log(luminance(photo)[rows, columns] + 0.05), 1)
-    slope = np.clip(1.2 * slope, -1.1, 1.1)
-    return np.exp(slope * mouth.across(x) - 0.25 * abs(slope)).clip(None, 1.04)
+    light = np.log(luminance(photo) + 0.05)
+    slope = np.clip(1.2 * np.polyfit(mouth.across(columns), light[rows, columns], 1)[0], -1.1, 1.1)
+    near, lit = (
+        np.quantile(x, 0.9) for x in (light[rows, columns], light[among(labels, (*BARE, *LIPS))])
+    )
+    shade = 0.6 * np.clip(near - lit, -0.6, 0)
+    return np.exp(slope * mouth.across(x) - 0.25 * abs(slope) + shade).clip(None, 1.04)
 
 
 def enamel_in(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
