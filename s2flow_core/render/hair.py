@@ -12,8 +12,9 @@ from ..imageops.morphology import distance_to, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 from .roi import WideROI
 
-FLYAWAYS = 13  # how far from the label they are dyed, in mask pixels
+FLYAWAYS = 24  # how far from the label they are dyed, in mask pixels
 _SUM = np.ones((1, 3), np.float32)
+_HUE_FIRST = np.array([[0.3, 2, 2]], np.float32)  # of CIELAB: a highlight is light too
 _LEAST = 200  # of those pixels
 
 
@@ -33,7 +34,7 @@ class Hair(NamedTuple):
 def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | None:
     """The pixels and labels cover the region of interest."""
     photo, hair, unit = to_float(pixels), labels == Label.HAIR, roi.unit
-    behind = among(labels, SURROUNDINGS)
+    behind = among(labels, (*SURROUNDINGS, Label.HAT))
     away, depth, from_behind = (distance_to(x) / unit for x in (hair, ~hair, behind))
     if (depth > 2)[::3, ::3].mean() * roi.box.size[0] ** 2 < _LEAST:
         return None
@@ -49,10 +50,25 @@ def find_hair(roi: WideROI, pixels: np.ndarray, labels: np.ndarray) -> Hair | No
     open_edge = blur(behind, 8 * unit) / (blur(~hair, 8 * unit) + np.float32(1e-4))
     guess = smoothstep(depth - away, -5, 11)
     inside, outside = smoothstep(depth, 3, 20) ** 2, smoothstep(away / (1 + open_edge), 2, 11) ** 2
+    first = matte_of(photo, inside, outside, guess, 7 * unit)
+    # Loose locks tint the first estimate of the background, and gaps that of the hair.
+    first = roi.blur(first, 0.7)
+    inside, outside = inside * first**2, smoothstep(away, 0, 8) * (1 - first) ** 6
     matte = least + (most - least).clip(0) * matte_of(photo, inside, outside, guess, 7 * unit)
+    matte *= 1 - _gaps(roi, photo, inside, outside * behind) * smoothstep(from_behind, 60, 35)
     matte *= 1 - _skin_showing(roi, photo, labels, depth > 2)
     core = erode(matte > 0.9, 2 * unit)
     return Hair(roi, photo, labels, matte, core if core[::2, ::2].any() else depth > 2)
+
+
+def _gaps(roi: WideROI, photo: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """The label covers whatever shows between curls: what has the background's very colour."""
+    lab = to_lab(photo)
+    front, back = (
+        normalised_blur(lab, x + np.float32(1e-6), 14 * roi.unit) for x in (inside, outside)
+    )
+    apart, off = (np.sqrt(cv2.transform(x**2, _HUE_FIRST)) for x in (front - back, lab - back))
+    return smoothstep(off / (apart + 1), 0.7, 0.15) * smoothstep(apart, 18, 32)
 
 
 def _skin_showing(

@@ -64,10 +64,11 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     np.copyto(labels[CROP.slices], state.labels.repeat(2, 0).repeat(2, 1), where=redrawn)
     if not (hair := labels == Label.HAIR).any():
         return None
-    roi = WideROI.around(face, hair, 3 * FLYAWAYS, 1 if state.final else 0.5)
+    roi = WideROI.around(face, hair, 2 * FLYAWAYS, 1 if state.final else 0.5)
     pixels = state.rendering.pixels_in(subject, roi.frame, roi.side)
     # The photo's edge is none of the hair's.
-    labels, inside = roi.labels(labels), roi.frame.inside(subject.parsed.photo.size, roi.side)
+    labels = roi.labels(labels)
+    inside = erode(roi.frame.inside(subject.parsed.photo.size, roi.side), 4 * roi.unit)
     return find_hair(
         roi, pixels, labels if inside.all() or not inside.any() else nearest_of(labels, inside)
     )

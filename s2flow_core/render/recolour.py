@@ -16,7 +16,7 @@ from ..imageops.colour import (
 from ..imageops.filters import FIELD_SIDE, mix, normalised_blur, scaled, smoothstep
 from ..imageops.morphology import dilate, distance_to, feather, off_the_border
 from ..imageops.warps import warped
-from ..labels import MASK_SIDE, Label
+from ..labels import EARS, FACE, MASK_SIDE, Label, among
 from .hair import Hair
 from .layer import Layer
 from .roi import ROI
@@ -65,6 +65,7 @@ def recolour(
     dyed = _with_real_hue(dyed, hair, hair.colour + change, amount)
     if natural < 1:
         dyed += (1 - natural) * (_despilled(dyed, vivid, change[1:]) - dyed)
+    dyed = _strand_by_strand(dyed, hair, float(smoothstep(change[0], 0, 8)))
     alpha = feather(hair.matte > 0.1, roi.unit, 7 * roi.unit)
     finish = None
     if texture:
@@ -75,6 +76,21 @@ def recolour(
         strands = (traced(growth, whole, x * inside, slope, colour) for x, colour in kinds)
         finish = Finish(texture, tuple(strands))
     return Layer.adding(roi.frame, alpha, photo, dyed - photo, 1 - gain, None, finish)
+
+
+def _strand_by_strand(dyed: np.ndarray, hair: Hair, lightening: float) -> np.ndarray:
+    """Against the background a pixel changes by its share of hair. The generator's step is too
+    broad for that: it would leave loose strands dark, and glow between them."""
+    if not lightening:
+        return dyed
+    roi, photo = hair.roi, hair.photo
+    old, new = (normalised_blur(x, hair.core, 5 * roi.unit, roi.side // 2) for x in (photo, dyed))
+    # A mix of hair and background is no lighter than both.
+    mixed = np.minimum(photo + scaled(new - old, hair.matte), np.maximum(photo, 1.1 * new))
+    face = feather(among(hair.labels, (*FACE, *EARS, Label.NECK)), 14 * roi.unit, 34 * roi.unit)
+    loose = smoothstep(roi.blur(hair.core, 1.5), 1, 0.5) * (1 - face)
+    loose *= feather(hair.matte < 0.5, 4 * roi.unit, 10 * roi.unit)
+    return mix(dyed, mixed, lightening * roi.blur(loose, 0.7))
 
 
 def _combed(step: np.ndarray, hair: Hair, slope: np.ndarray) -> np.ndarray:

@@ -51,7 +51,7 @@ def with_wig(subject: Subject, state: State, part: BorrowedPart, mask: Mask, sha
 @stage(2)
 def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer | None:
     face, under = subject.parsed.face, bald(subject.wide_mask)
-    roi = WideROI.around(face, mask.labels == Label.HAIR, 3 * FLYAWAYS, 1 if final else 0.5)
+    roi = WideROI.around(face, mask.labels == Label.HAIR, 2 * FLYAWAYS, 1 if final else 0.5)
     fine = roi._replace(side=roi.side * (2 if final and roi.frame.side > 1.3 * roi.side else 1))
     points = sampled(sources_for(part.mask, under), roi.box, fine.side)
     theirs = part.labels_at(points)
@@ -62,7 +62,7 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     wanted = ours == Label.HAIR
     from_wanted = distance_to(wanted) / unit
     on_face = roi.blur(among(ours, (*FACE, Label.NECK)), 2)
-    reach = FLYAWAYS - (FLYAWAYS - 5) * on_face
+    reach = FLYAWAYS * (0.55 - 0.35 * on_face)
     allowed = resized(smoothstep(from_wanted / reach, 1, 0.2), fine.side)
     # Where their head was wider, there is more of the hair beside it, in this head's shade.
     gaps = wanted & (theirs != Label.HAIR) & ~among(theirs, (Label.BACKGROUND, Label.CLOTHES))
