@@ -220,3 +220,11 @@ def test_bad_controls_are_refused(fields, message):
 def test_a_face_without_the_part_says_so(generated):
     with pytest.raises(EditError, match="shows no glasses"):
         generated.part("glasses")
+
+
+def test_lips_that_nearly_close_show_no_bright_sliver(editor, generated, shown, retaken):
+    smiling = retaken(editor.render(generated, Edit(style={"smile": 1})))
+    middle = np.s_[350:410, 235:277]
+    teeth, closing = (luminance(shown(face=smiling, style={"smile": x}))[middle] for x in (0, -0.5))
+    paler = [np.quantile(x, 0.99) for x in (teeth, closing)]
+    assert paler[1] < paler[0] - 10

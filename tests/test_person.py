@@ -10,7 +10,7 @@ from PIL import Image
 from s2flow_core import Edit, EditError, Label, Project
 from s2flow_core.imageops.colour import mean_lab
 from s2flow_core.imageops.matting import matte_of
-from s2flow_core.imageops.morphology import dilate, erode
+from s2flow_core.imageops.morphology import dilate, distance_to, erode
 from s2flow_core.imageops.quilting import quilted
 from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import FACE, Region, among
@@ -21,6 +21,7 @@ from s2flow_core.photo.toning import toning_of
 
 SQUARE = Face.filling(512)
 RED = Edit(style={"hair-red": 1})
+GREEN = np.array([60, 190, 90], np.uint8)
 
 
 def opened(editor, pixels, face=SQUARE, others=()):
@@ -228,3 +229,32 @@ def test_a_hidden_shoulder_is_guessed_from_what_shows(height, slope):
     mask = np.where(hair, Label.HAIR, body * Label.CLOTHES).astype(np.uint8)
     guessed, asked = ground_behind(mask, hair) > 0, hair & (out > 120) & (y > 400)
     assert np.mean(guessed[asked] == body[asked]) > 0.92
+
+
+def test_a_hand_holds_the_cheek_still_and_stays_in_front_of_borrowed_hair(editor, generated):
+    hand = np.zeros((512, 512), bool)
+    hand[300:450, 60:170] = True
+    known = padded(generated.mask * ~hand), padded(hand * np.uint8(Region.OCCLUDER))
+    face = parse_face(editor.models, Photo(small(generated)), SQUARE, known=known)
+    face = face.with_fit(generated.fit)
+    slimmed = changed(editor, face, Edit(style={"jaw": -1}))
+    assert not slimmed[dilate(hand, 2)].any() and slimmed[300:450, 330:400].mean() > 0.5
+    assert not changed(editor, face, Edit(parts={"hair": generated.part("hair")}))[hand].any()
+
+
+def test_hair_is_dyed_to_the_photos_edge(editor, generated):
+    portrait = opened(editor, small(generated)[40:], Face(SQUARE.centre - 40j, SQUARE.reach))
+    hair = erode(generated.mask == Label.HAIR, 10)[40:]
+    dyed, at = editor.compose(portrait, RED), hair[0] & hair[12]
+    edge, inside = (mean_lab(dyed[row : row + 2], np.stack([at, at])) for row in (0, 11))
+    assert at.sum() > 50 and edge[1] > 0.8 * inside[1] > 10
+
+
+def test_the_background_between_curls_is_not_dyed(editor, generated):
+    pixels = np.where((generated.mask == Label.BACKGROUND)[..., None], GREEN, small(generated))
+    deep = distance_to(generated.mask == Label.BACKGROUND)
+    gaps = (generated.mask == Label.HAIR) & (deep > 16) & (deep < 28)
+    pixels[gaps] = GREEN
+    known = generated.wide_mask, generated.foreign
+    face = parse_face(editor.models, Photo(pixels), SQUARE, known=known).with_fit(generated.fit)
+    assert mean_lab(editor.compose(face, RED), erode(gaps, 3))[1] < -30

@@ -95,7 +95,7 @@ def _strand_by_strand(dyed: np.ndarray, hair: Hair, lightening: float) -> np.nda
 
 def _combed(step: np.ndarray, hair: Hair, slope: np.ndarray) -> np.ndarray:
     """The generator's shading is blotchy, and a lock's runs along its strands."""
-    length, angle = cv2.cartToPolar(*cv2.split(slope))
+    length, angle = cv2.cartToPolar(slope[..., 0], slope[..., 1])
     reach = smoothstep(length, 0.3, 0.6) * smoothstep(hair.roi.blur(hair.core, 8), 0.6, 1)
     along = cv2.merge(cv2.polarToCart(reach, angle / 2 + np.float32(np.pi / 2)))
     for distance in (2, 4, 8):
