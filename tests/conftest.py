@@ -2,6 +2,7 @@ import os
 import pickle
 import shutil
 import socket
+from collections import OrderedDict
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +18,9 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from s2flow_core import Editor
 from s2flow_core.models import stacks
 from s2flow_core.models.outside import GENERATOR
+from s2flow_core.nets.detector import Detector
+from s2flow_core.nets.parser import Parser
+from s2flow_core.nets.segmenter import Segmenter
 from s2flow_core.photo.photo import read_photo
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -24,7 +28,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that parallel runs end together."""
-    longest = ("random_use", "stylegan2", "training", "evaluation", "sliders", "projects", "wheel")
+    longest = ("projects", "random_use", "sliders", "training", "window", "window_shoot")
     items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in longest)
 
 
@@ -44,6 +48,36 @@ def every_step():
     with taking(few), pytest.MonkeyPatch.context() as patch:
         patch.setattr(stacks.StyleGAN2Stack, "tuning_steps", 2)
         yield lambda: taking(usual)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def labelling_once():
+    """Tests show the same few pictures to the same networks again and again."""
+
+    def remembering(forward):
+        results = OrderedDict()
+
+        def run(network, *inputs):
+            plain = all(
+                type(x) is torch.Tensor and x.is_cpu and not x.requires_grad for x in inputs
+            )
+            if network.training or not plain or torch.is_autocast_enabled("cpu"):
+                return forward(network, *inputs)
+            seen = (*inputs, list(network.parameters())[-1])
+            key = tuple(
+                (x.shape, x.dtype, hash(x.detach().float().numpy().tobytes())) for x in seen
+            )
+            results[key] = results.pop(key) if key in results else forward(network, *inputs)
+            if len(results) > 60:
+                results.popitem(last=False)
+            return results[key].clone()
+
+        return run
+
+    with pytest.MonkeyPatch.context() as patch:
+        for kind in (Detector, Parser, Segmenter):
+            patch.setattr(kind, "forward", remembering(kind.forward))
+        yield
 
 
 @pytest.fixture(scope="session")

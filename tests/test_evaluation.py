@@ -43,6 +43,7 @@ def faces(editor, generated):
     return generated, editor.sample(9)
 
 
+@pytest.mark.slow
 def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, tmp_path, capsys):
     torch.manual_seed(0)
     torch.save(ArcFace().state_dict(), tmp_path / "arcface.pth")
@@ -62,6 +63,7 @@ def test_the_quality_benchmark_writes_every_row_its_json_and_sheets(photo_path, 
     assert Image.open(tmp_path / "smile-benchmark-smile.jpg").size == (5 * 256, 256)
 
 
+@pytest.mark.slow
 def test_the_realism_benchmark_measures_photos_and_frames(
     editor, generated, faces, tmp_path, monkeypatch
 ):
@@ -88,6 +90,7 @@ def test_the_realism_benchmark_measures_photos_and_frames(
     assert mouths["pairs"] == 2 and mouths["distance left"] < 0.8
 
 
+@pytest.mark.slow
 def test_the_papers_style_and_chained_edits_are_measured_beside_ours(tmp_path, monkeypatch):
     monkeypatch.setattr("s2flow_core.evaluate.interpolation._SHARES_OF_THE_WAY", (0.8,))
     monkeypatch.setattr(

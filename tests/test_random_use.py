@@ -5,6 +5,7 @@ import sys
 import weakref
 
 import psutil
+import pytest
 from driver import ALT, LEFT, PLAIN, quick  # noqa: F401
 from pictures import distance
 from PySide6.QtCore import Qt
@@ -19,7 +20,6 @@ from s2flow_core import SLIDERS
 from s2flow_core.render.cache import _Known
 from s2flow_core.render.subject import Subject
 
-ACTIONS = 2000
 KEYS = [*"BBBEGLIVWKRF[]MCHYQ", "Shift+Q", "Ctrl+0", "Ctrl+1", "Ctrl+=", "Ctrl+R", "Esc"]
 KEYS += ["Ctrl+Shift+C", *["Ctrl+R"] * 4]  # or every picture would have every edit
 
@@ -36,8 +36,18 @@ def lasting_megabytes():
     return psutil.Process().memory_info().rss / 2**20
 
 
-def test_2000_random_actions(
-    ui, editor, launch, stalled_download, photo_path, tmp_path, monkeypatch, caplog, state_folder
+@pytest.mark.parametrize("length", [400, pytest.param(2000, marks=pytest.mark.slow)])
+def test_random_actions(
+    length,
+    ui,
+    editor,
+    launch,
+    stalled_download,
+    photo_path,
+    tmp_path,
+    monkeypatch,
+    caplog,
+    state_folder,
 ):
     rng, work, panel = random.Random(3), ui.work, ui.panel
     errors, portraits, memory = [], weakref.WeakSet(), []
@@ -150,14 +160,14 @@ def test_2000_random_actions(
         **{undo_during_export: 5, export_all_and_cancel: 2, move_on_during_render: 10},
         close_during_download: 2,
     }
-    script = [action for action, times in actions.items() for _ in range(times)]
-    assert len(script) == ACTIONS
+    assert sum(actions.values()) == 2000
+    script = [x for x, times in actions.items() for _ in range(max(1, times * length // 2000))]
     rng.shuffle(script)
     for count, action in enumerate(script, start=1):
         action()
         QTest.qWait(0)
         portraits.add(ui.document.portrait)
-        if count % 400 == 0:
+        if count % min(400, length // 2) == 0:
             assert distance(ui.settle(), editor.compose_project(ui.document.project)) < 0.5
             memory.append(lasting_megabytes())
 
@@ -165,6 +175,6 @@ def test_2000_random_actions(
     assert not caplog.records
     gc.collect()
     assert len(portraits) <= 3  # on show, copied, and on its way out
-    assert memory[-1] - memory[1] < 250  # MB, of which a full history may take 150
+    assert memory[-1] - memory[len(memory) // 3] < 250  # MB, of which a full history may take 150
     ui.answer(dialogs.Button.Discard)
     assert ui.window.close() and not list(state_folder.glob("autosave/*"))

@@ -120,9 +120,10 @@ def test_wider_eyes_keep_the_width_of_their_irises(generated):
     assert abs(across[92] - across[100]) < 1 and across[83] - across[109] > 3
 
 
-def test_a_fringe_has_the_hairs_colour_and_leaves_the_skins(editor, generated):
+def test_a_fringe_has_the_hairs_colour_and_leaves_the_skins(editor, generated, every_step):
     mask = stroked(generated, "fringe")
-    before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
+    with every_step():
+        before, after = (resized(editor.render(generated, e), 512) for e in (Edit(), Edit(mask)))
     own = mean_lab(before, generated.mask == Label.HAIR)
     assert np.linalg.norm(mean_lab(after, erode(mask != generated.mask, 6)) - own) < 12
     skin = mask == Label.SKIN

@@ -71,6 +71,7 @@ def test_raised_brows_appear(showcase, see):
     assert following(face.mask, edits[2].mask, see(face, edits[2])[1]) > 0.7
 
 
+@pytest.mark.slow
 def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see, every_step):
     face, (edit,) = showcase.frontal()
 
@@ -82,6 +83,7 @@ def test_a_mirrored_mask_turns_the_face_to_the_front(showcase, see, every_step):
         assert lopsidedness(face.mask) > 12 and lopsidedness(see(face, edit)[1]) < 5
 
 
+@pytest.mark.slow
 def test_another_faces_whole_mask_keeps_this_ones_colours(brief_refining, showcase, see):
     face, (edit, *_) = showcase.swap()
     pixels, seen = see(face, edit)
@@ -97,6 +99,7 @@ def test_one_mask_has_many_styles(brief_refining, showcase, see):
         assert np.abs(first.astype(int) - second)[face.mask != Label.BACKGROUND].mean() > 10
 
 
+@pytest.mark.slow
 def test_one_style_has_many_masks(brief_refining, showcase, see):
     face, edits = showcase.masks()
     for edit in edits:

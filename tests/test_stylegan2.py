@@ -62,6 +62,7 @@ def brief_optimising(monkeypatch):
     monkeypatch.setattr(stacks.StyleGAN2Stack, "tuning_steps", 1)
 
 
+@pytest.mark.slow
 @torch.no_grad()
 def test_a_full_size_file_downloads_matches_upstream_and_edits(
     seeded, hub, brief_optimising, monkeypatch, photo_path, tmp_path
