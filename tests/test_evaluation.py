@@ -145,6 +145,7 @@ def test_inception_has_the_published_layout():
     assert inception(torch.zeros(1, 3, 64, 64)).shape == (1, 2048)
 
 
+@pytest.mark.slow
 def test_the_gpu_rows_run_on_a_narrow_generator(editor, generated, monkeypatch):
     monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu._FRAMES", 1)
     monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu.CONFIG_F", (2,) * 9)

@@ -86,6 +86,7 @@ def test_locked_pixels_are_exact_in_the_photo(saved):
     assert np.array_equal(pixels[nose], portrait.photo.pixels[nose])
 
 
+@pytest.mark.slow
 def test_it_opens_with_its_edits_under_other_weights(saved, tmp_path):
     project, path, expected = saved
     weights = shutil.copytree(WEIGHTS, tmp_path / "weights")

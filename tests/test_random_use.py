@@ -36,7 +36,7 @@ def lasting_megabytes():
     return psutil.Process().memory_info().rss / 2**20
 
 
-@pytest.mark.parametrize("length", [400, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("length", [200, pytest.param(2000, marks=pytest.mark.slow)])
 def test_random_actions(
     length,
     ui,

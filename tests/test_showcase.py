@@ -44,6 +44,7 @@ def test_a_mask_and_a_slider_edit_together(brief_refining, showcase, see):
     assert np.linalg.norm(hair - HAIR_COLOURS["hair-red"]) < 10
 
 
+@pytest.mark.slow
 def test_ten_edits_in_a_row_leave_no_drift(brief_refining, showcase, editor):
     face, edits = showcase.sequence()
     first = editor.render(face, edits[0])
@@ -91,6 +92,7 @@ def test_another_faces_whole_mask_keeps_this_ones_colours(brief_refining, showca
     assert np.linalg.norm(skin_lab(pixels, seen) - skin_lab(resized(face.crop, 512), face.mask)) < 5
 
 
+@pytest.mark.slow
 def test_one_mask_has_many_styles(brief_refining, showcase, see):
     face, edits = showcase.styles()
     results = [see(face, edit) for edit in edits[:3]]

@@ -55,6 +55,7 @@ def test_age_is_in_years(editor, panel, portrait, generated, years, least, most)
     assert least < panel.years(crop) - panel.years(face.crop) < most
 
 
+@pytest.mark.slow
 def test_a_child_grows_up_without_wrinkling(editor, panel):
     child = editor.sample(16)
     grown = editor.render(child, Edit(style={"age": 0.5}))

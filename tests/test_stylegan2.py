@@ -188,6 +188,7 @@ def test_it_is_the_default_on_cuda_once_checked(tmp_path, monkeypatch, passed, d
     assert default_models(None, device) == default
 
 
+@pytest.mark.slow
 def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypatch):
     monkeypatch.setattr("s2flow_core.self_check._FACES", 1)
     monkeypatch.setattr(stacks.CompactStack, "fitting_steps", 1)
@@ -196,6 +197,7 @@ def test_the_self_check_fails_when_the_generator_ignores_edits(editor, monkeypat
     assert not editor.self_check().passed
 
 
+@pytest.mark.slow
 def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(
     stand_in_stylegan2, brief_optimising, editor, portrait, tmp_path
 ):
@@ -211,6 +213,7 @@ def test_with_a_generator_of_faces_it_passes_its_check_and_takes_over_a_project(
     assert following(portrait.mask, mask, seen) > 0.7
 
 
+@pytest.mark.slow
 def test_the_flow_trains_through_a_small_seeded_stylegan2(editor, tmp_path, monkeypatch):
     torch.manual_seed(0)
     small = StyleGAN2(widths=(8,) * 7 + (2, 2)).requires_grad_(False)

@@ -79,6 +79,7 @@ def test_the_smoke_preset_makes_a_folder_that_loads(smoke_run, capsys):
     )
 
 
+@pytest.mark.slow
 def test_every_stage_that_needs_data_learns_from_it(editor, generated, tmp_path, monkeypatch):
     for module in ("data", "parser"):
         monkeypatch.setattr(f"s2flow_core.train.{module}.MASK_SIDE", 128)
@@ -299,6 +300,7 @@ sys.exit(main())
 """
 
 
+@pytest.mark.slow
 def test_two_processes_draw_apart_and_learn_the_same_weights(smoke_run, tmp_path):
     (tmp_path / "work").mkdir()
     shutil.copy(smoke_run / "work" / "dataset-ours.npy", tmp_path / "work")

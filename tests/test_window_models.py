@@ -21,6 +21,7 @@ def paint_a_fringe(ui):
     return ui.document.mask
 
 
+@pytest.mark.slow
 def test_the_menu_changes_the_model_set_and_keeps_the_work(stand_in_stylegan2, ui, monkeypatch):
     monkeypatch.setattr(editor_module, "self_check", lambda *_: PASSED)
     painted = paint_a_fringe(ui)

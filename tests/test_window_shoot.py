@@ -78,6 +78,7 @@ def is_dyed(path):
 
 
 @pytest.mark.usefixtures("learning")
+@pytest.mark.slow
 def test_each_photo_keeps_its_work_and_only_one_is_in_memory(shoot, folder, tmp_path, state_folder):
     ui = shoot
     assert [shot.name for shot in ui.work.shoot.shots] == ["1.jpg", "2.png", "10.jpg"]
