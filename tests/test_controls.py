@@ -228,3 +228,8 @@ def test_lips_that_nearly_close_show_no_bright_sliver(editor, generated, shown, 
     teeth, closing = (luminance(shown(face=smiling, style={"smile": x}))[middle] for x in (0, -0.5))
     paler = [np.quantile(x, 0.99) for x in (teeth, closing)]
     assert paler[1] < paler[0] - 10
+
+
+def test_smoothing_leaves_no_seam_where_the_crop_ends(editor, generated):
+    crop = editor.render(generated, Edit(style={"smooth": 1}))
+    assert apart(crop, generated.crop)[-2:].max() <= 1

@@ -50,6 +50,7 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     possible, certain = map(_lowered, inpainting.hole)
     bare = dilate(among(start, FACE), 4) | (start == Label.NECK) & erode(among(labels, BARE), 6)
     possible[-_DROP:] &= bare[-_DROP:]
+    possible &= (start != Label.NECK) | (labels != Label.BACKGROUND)  # its neck may be thinner
     fill = _lowered(warped(_picture_of(inpainting, side, final), motion)).clip(0)
     real, drawn = (resized(x, MASK_SIDE) + FLARE for x in (photo, fill))
     ratio = np.log(real / drawn)

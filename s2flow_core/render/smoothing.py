@@ -4,7 +4,7 @@ import numpy as np
 
 from ..imageops.colour import FLARE, as_rgb, luminance, to_float
 from ..imageops.filters import blur, normalised_blur, resized, scaled, smoothstep
-from ..imageops.morphology import close, erode, feather
+from ..imageops.morphology import close, erode, feather, off_the_border
 from ..labels import FACE, MASK_SIDE, Label, Mask, among
 from .layer import Layer
 from .state import Rendering
@@ -35,7 +35,7 @@ def _evening(subject: Subject, rendering: Rendering, mask: Mask) -> np.ndarray:
     usual = np.quantile(rough[inner], 0.35) + 0.003
     weight = smoothstep(rough, 4.2 * usual, 2.2 * usual)
     weight = np.maximum(weight, blur(close(weight, _BLEMISH), 2)) * (1 - feather(~skin, 1, 9))
-    weight *= feather(among(labels, FACE), 20, 60)
+    weight *= feather(among(labels, FACE), 20, 60) * off_the_border(MASK_SIDE, 30)
     trusted = weight + np.float32(1e-4)
     local, broad = (normalised_blur(fine, trusted, x, MASK_SIDE // 2) for x in (_BLOTCHES, _FORM))
     spots = fine - local
