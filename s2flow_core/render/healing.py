@@ -50,7 +50,8 @@ def healing(subject: Subject, inpainting: Inpainting, final: bool) -> Layer:
     possible, certain = map(_lowered, inpainting.hole)
     bare = dilate(among(start, FACE), 4) | (start == Label.NECK) & erode(among(labels, BARE), 6)
     possible[-_DROP:] &= bare[-_DROP:]
-    possible &= (start != Label.NECK) | (labels != Label.BACKGROUND)  # its neck may be thinner
+    thinner = erode((start == Label.NECK) & (labels == Label.BACKGROUND), 2)
+    possible &= ~dilate(thinner, 14) | among(start, FACE)  # a drawn neck's edge must not show
     fill = _lowered(warped(_picture_of(inpainting, side, final), motion)).clip(0)
     real, drawn = (resized(x, MASK_SIDE) + FLARE for x in (photo, fill))
     ratio = np.log(real / drawn)
