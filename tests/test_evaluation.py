@@ -146,10 +146,8 @@ def test_inception_has_the_published_layout():
 
 
 @pytest.mark.slow
-def test_the_gpu_rows_run_on_a_narrow_generator(editor, generated, monkeypatch):
-    monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu._FRAMES", 1)
-    monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu.CONFIG_F", (2,) * 9)
-    times = time_on_gpu(editor.models, generated, rounds=1, nvidia=None)
-    assert {item: len(seconds) for item, seconds in times.items()} == {
-        f"{work}, {name}": 1 for work in ("frame", "tuning") for name in ("compact", "stylegan2")
-    }
+def test_the_gpu_rows_run_on_a_narrow_generator(monkeypatch):
+    monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu._BATCH", 1)
+    monkeypatch.setattr("s2flow_core.evaluate.speed.on_gpu.MASK_SIDE", 128)
+    times = time_on_gpu(torch.device("cpu"), rounds=1, widths=(2,) * 9)
+    assert [len(seconds) for seconds in times.values()] == [5, 5, 5, 5, 1, 1]

@@ -260,7 +260,7 @@ def test_refining_stays_on_its_device_and_inside_4_gb(name, least):
         ((_, latent),) = optimise_latent(
             stack.generator, guess, loss_of, steps=1, rate=0.1, stiffness=1
         )
-        assert sketch.picture.device == latent.device == device
+        assert stack.finish(sketch, latent).device == latent.device == device
         with pytest.raises(RuntimeError, match="device"):
             latent + torch.zeros(18, 512)
     weights = sum(values.nbytes for network in networks for values in network.parameters())

@@ -34,7 +34,7 @@ from .report import Tables, markdown, quality_tables
 from .sheets import write_sheets
 from .showcase import write_showcase
 from .sliders import measure_sliders
-from .speed.benchmark import measure_gpu_speed, measure_speed
+from .speed.benchmark import measure_speed
 
 
 def _rival(text: str) -> tuple[str, Path]:
@@ -87,9 +87,6 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--photo", type=Path, help="a portrait to scale to each size (default: a generated one)")
     add("--rounds", type=int, default=7, metavar="N")
     add("--avx2", action="store_true", help="hold both to AVX2 and float32, as most laptops are")
-    add = command("gpu", parents=[shared], help="frames and tuning on CUDA").add_argument
-    add("--nvidia", type=Path, metavar="DIR", help="run this checkout of stylegan2-ada-pytorch too")
-    add("--rounds", type=int, default=7, metavar="N")
     return parser.parse_args(argv)
 
 
@@ -97,8 +94,6 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
 def _measure(options: argparse.Namespace) -> Tables:
     if options.command == "speed":
         return measure_speed(options)
-    if options.command == "gpu":
-        return measure_gpu_speed(options)
     editor = Editor(options.weights, options.device, models=options.models)
     device = editor.models.device
     if options.command == "showcase":

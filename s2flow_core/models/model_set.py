@@ -16,6 +16,7 @@ from ..nets.directions import Directions
 from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
+from ..nets.latent import Generator
 from ..nets.layers import from_bytes, resize_labels
 from ..nets.parser import Parser
 from ..nets.readout import Readout
@@ -25,7 +26,7 @@ from ..nets.steps import BeardProbe, Steps
 from .outside import Progress
 from .precision import editing_dtype, without_batch_norms
 from .stacks import load_stack
-from .synthesis import Synthesiser, mask_of
+from .synthesis import Synthesis, mask_of
 from .trained import SHARED_FILES, file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
@@ -60,7 +61,6 @@ class ModelSet:
         self._beard, self._detector = load(BeardProbe), load(Detector)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
-        self.synthesis = Synthesiser(self.stack)
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """A batch of one, on the models' device."""
@@ -78,6 +78,11 @@ class ModelSet:
 
     def embed(self, mask: np.ndarray) -> Tensor:
         return self.flow.embedder(resize_labels(self.tensor(mask), EMBEDDER_SIDE))
+
+    def synthesis(self, latent: Tensor, generator: Generator | None = None) -> Synthesis:
+        """By the untuned generator, unless another is given."""
+        features = (generator or self.generator).features(latent, self.stack.dtype)
+        return Synthesis(self.stack, features, latent)
 
     def has_beard(self, crop: np.ndarray) -> bool:
         latent = self.stack.guess(self.picture(resized(crop, ENCODER_SIDE)))

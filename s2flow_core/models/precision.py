@@ -10,16 +10,17 @@ from .weight_files import Network
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
-    """Other CPUs and older cards emulate it, many times slower than float32."""
+    """Other CPUs emulate it, many times slower than float32."""
     if device.type != "cpu":
-        return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+        return device.type == "cuda"
     allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # see ATEN_CPU_CAPABILITY
     capabilities = torch.cpu.get_capabilities()
     return allowed and bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def editing_dtype(device: torch.device) -> torch.dtype:
-    return torch.bfloat16 if has_fast_bfloat16(device) else torch.float32
+    """A GPU is quick enough in float32."""
+    return torch.bfloat16 if device.type == "cpu" and has_fast_bfloat16(device) else torch.float32
 
 
 def without_batch_norms(network: Network) -> Network:

@@ -53,6 +53,9 @@ class Stack(Protocol):
     def read(self, features: Tensor, latent: Tensor) -> Sketch:
         """The same, from the generator's 64 px features."""
 
+    def finish(self, sketch: Sketch, latent: Tensor) -> Tensor:
+        """The 1024 px picture of a latent that has been sketched."""
+
 
 @dataclass
 class CompactStack:
@@ -81,6 +84,9 @@ class CompactStack:
     def read(self, features: Tensor, latent: Tensor) -> Sketch:
         return self.readout.sketch(self.generator, latent, features)
 
+    def finish(self, sketch: Sketch, latent: Tensor) -> Tensor:
+        return self.generator.finish(sketch.features, latent)
+
 
 @dataclass
 class StyleGAN2Stack:
@@ -91,10 +97,7 @@ class StyleGAN2Stack:
     parser: Parser
     fitting_steps, refining_steps = 10, 8  # e4e starts close, and each step is dear
     tuning_steps, tuning_rate, sketched_share = 30, 0.015, 0.0
-
-    @property
-    def dtype(self) -> torch.dtype:
-        return self.parser.classify.weight.dtype
+    dtype = torch.float32
 
     @cached_property
     def identity(self) -> str:
@@ -112,14 +115,17 @@ class StyleGAN2Stack:
         return latent[:, 0]
 
     def sketch(self, latent: Tensor) -> Sketch:
-        return self._parsed(self.generator(latent, self.dtype))
+        return self._parsed(self.generator(latent))
 
     def read(self, features: Tensor, latent: Tensor) -> Sketch:
         return self._parsed(self.generator.finish(features, latent))
 
     def _parsed(self, picture: Tensor) -> Sketch:
         half = resize(picture, MASK_SIDE).float()
-        return Sketch(self.parser(half), resize(half, PICTURE_SIDE))
+        return Sketch(self.parser(half), resize(half, PICTURE_SIDE), picture)
+
+    def finish(self, sketch: Sketch, latent: Tensor) -> Tensor:
+        return sketch.features
 
 
 def load_stack(

@@ -45,8 +45,8 @@ class Generator(nn.Module):
         """The picture that `features` lead to."""
         raise NotImplementedError
 
-    def forward(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
-        return self.finish(self.features(latent, dtype), latent)
+    def forward(self, latent: Tensor) -> Tensor:
+        return self.finish(self.features(latent), latent)
 
     def tunable(self) -> dict[str, Tensor]:
         """The weights that learn a person, by name."""

@@ -22,6 +22,7 @@ class Sketch(NamedTuple):
 
     logits: Tensor  # N×19×128×128
     picture: Tensor  # N×3×256×256
+    features: Tensor  # what the full picture goes on from
 
 
 class Readout(nn.Module):
@@ -49,7 +50,7 @@ class Readout(nn.Module):
         x = _styled(x + F.interpolate(self.context(resize(x, 16)), scale_factor=4), styles[0])
         x = self.fine(self.enlarge(x + self.coarse(x)))
         picture = self.to_picture(_styled(self.paint(_styled(x, styles[1])), styles[2]))
-        return Sketch(self.to_labels(x).float(), picture.float())
+        return Sketch(self.to_labels(x).float(), picture.float(), features)
 
     def sketch(
         self, generator: MobileStyleGAN, latent: Tensor, features: Tensor | None = None

@@ -14,13 +14,8 @@ _SHAPE_LEVELS = 5  # sides 4 to 64
 
 
 def _smoothing_kernel(x: Tensor) -> Tensor:
-    # A CUDA graph cannot record the copy of a list from the host.
-    taps = F.pad(x.new_full((2,), 0.75), (1, 1), value=0.25)
+    taps = x.new_tensor([0.25, 0.75, 0.75, 0.25])
     return taps.outer(taps).expand(x.shape[1], 1, 4, 4)
-
-
-def _laid_out(filters: Tensor, like: Tensor) -> Tensor:
-    return filters.to(like.dtype).contiguous(memory_format=torch.channels_last)
 
 
 class Modulated(nn.Module):
@@ -38,7 +33,7 @@ class Modulated(nn.Module):
 
 class ToRGB(Modulated):
     def forward(self, x: Tensor, w: Tensor) -> Tensor:
-        pixels = self.filters(w).flatten(2).to(x.dtype) @ x.flatten(2)
+        pixels = self.filters(w).flatten(2) @ x.flatten(2)
         return pixels.unflatten(2, x.shape[2:]) + self.bias
 
 
@@ -51,15 +46,14 @@ class Layer(Modulated):
         count, filters = len(x), self.filters(w)
         norms = (filters.square().sum(dim=(2, 3, 4), keepdim=True) + 1e-8).sqrt()
         filters = filters * (math.sqrt(2) / norms)
-        x = x.reshape(1, -1, *x.shape[2:])
+        x = x.flatten(0, 1)[None]
         if x.shape[-1] < len(self.noise):
-            filters = _laid_out(filters.transpose(1, 2).flatten(0, 1), x)
-            x = F.conv_transpose2d(x, filters, stride=2, groups=count)
+            x = F.conv_transpose2d(x, filters.transpose(1, 2).flatten(0, 1), stride=2, groups=count)
             x = F.conv2d(x, _smoothing_kernel(x), padding=1, groups=x.shape[1])
         else:
-            x = F.conv2d(x, _laid_out(filters.flatten(0, 1), x), padding=1, groups=count)
+            x = F.conv2d(x, filters.flatten(0, 1), padding=1, groups=count)
         x = x.reshape(count, -1, *x.shape[2:]) + self.noise.to(x.dtype)
-        return F.leaky_relu_(x.add_(self.bias.to(x.dtype)), SLOPE)
+        return F.leaky_relu_(x.add_(self.bias), SLOPE)
 
 
 class StyleGAN2(Generator):
@@ -73,16 +67,16 @@ class StyleGAN2(Generator):
         self.to_rgb = nn.ModuleList(ToRGB(width, 3, 1) for width in widths)
 
     def features(self, latent: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
-        """Their last three channels are the picture so far."""
-        x = self.layers[0](self.constant.to(dtype).expand(len(latent), -1, -1, -1), latent[:, 0])
-        picture = self.to_rgb[0](x, latent[:, 1])
+        """Their last three channels are the picture so far. The weights set the precision."""
+        x = self.layers[0](self.constant.expand(len(latent), -1, -1, -1), latent[:, 0])
+        state = x, self.to_rgb[0](x, latent[:, 1])
         for level in range(1, _SHAPE_LEVELS):
-            x, picture = self._level(level, x, picture, latent)
-        return torch.cat([x, picture.to(x.dtype)], 1).permute(0, 2, 3, 1)
+            features = torch.cat(self._level(level, *state, latent), 1).permute(0, 2, 3, 1)
+            state = _apart(features)
+        return features
 
     def finish(self, features: Tensor, latent: Tensor) -> Tensor:
-        channels = features.permute(0, 3, 1, 2)
-        x, picture = channels[:, :-3], channels[:, -3:].float()
+        x, picture = _apart(features)
         for level in range(_SHAPE_LEVELS, len(self.to_rgb)):
             x, picture = self._level(level, x, picture, latent)
         return picture
@@ -102,3 +96,8 @@ class StyleGAN2(Generator):
             x = self.layers[row](x, latent[:, row])
         picture = F.conv_transpose2d(picture, _smoothing_kernel(picture), None, 2, 1, groups=3)
         return x, picture + self.to_rgb[level](x, latent[:, 2 * level + 1])
+
+
+def _apart(features: Tensor) -> tuple[Tensor, Tensor]:
+    channels = features.permute(0, 3, 1, 2)
+    return channels[:, :-3], channels[:, -3:]

@@ -53,7 +53,7 @@ def train_encoder(run: Run) -> None:
         generated = step.batch // 2 if photos else step.batch
         w = sample_w(generator, generated)
         with torch.no_grad(), run.mixed_precision():
-            logits, target = readout.sketch(generator, as_rows(w))
+            logits, target, _ = readout.sketch(generator, as_rows(w))
             if photos and not step.validating:
                 real = from_bytes(*photos.batch(step.number, step.batch - generated))
                 real = recolour(real.flip(-1).where(chance(real, 0.5), real), strength=0.5)

@@ -1,7 +1,6 @@
 """A training run: its folder, its settings and its networks."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -24,13 +23,14 @@ from ..models.weight_files import Network, load_network, place, save_network
 from ..nets.mobile_stylegan import MobileStyleGAN
 from ..terminal import progress_bar
 from .data import Examples
-from .distributed import barrier, is_main, world_size
+from .distributed import barrier, is_main
 from .presets import Preset
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _MUST_NOT_CHANGE = ("preset", "models", "seed", "fine_tune")
+_GPU_WORKERS = 4  # on a CPU they would only take its cores from the arithmetic
 
 
 @dataclass
@@ -146,8 +146,7 @@ class Run:
 
     @property
     def workers(self) -> int:
-        """On a CPU they would only take its cores from the arithmetic."""
-        return min(16, (os.cpu_count() or 1) // world_size()) if self.device.type == "cuda" else 0
+        return _GPU_WORKERS if self.device.type == "cuda" else 0
 
     def _slices(self, total: int) -> list[slice]:
         size = 16 if self.device.type == "cuda" and self.models == "compact" else 4

@@ -13,12 +13,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import torch
 from PIL import Image
 from tqdm import tqdm
 
 from ...editor import Editor
 from ...errors import ModelError
+from ...models.devices import choose_device
 from ...photo.photo import read_photo
 from ..report import Row, Tables
 from ..strokes import STROKES
@@ -84,21 +84,17 @@ def measure_speed(options: Namespace) -> Tables:
                 player.close()
         peer.close()
     unit = min(float(np.median(seconds)) for seconds in peer.times.values())
-    return {
+    tables: Tables = {
         title: [*_rows(player.times, unit), {"item": "peak memory", "GB": player.peak / 1e9}]
         for title, player in {"Peer": peer, **players}.items()
     }
+    on_gpu: list[Row] = [{"item": "not measured: there is no CUDA device"}]
+    if (device := choose_device(options.device)).type == "cuda":
+        on_gpu = _rows(time_on_gpu(device, options.rounds), unit)
+    return tables | {"StyleGAN2 on CUDA": on_gpu}
 
 
-def measure_gpu_speed(options: Namespace) -> Tables:
-    editor = Editor(options.weights, options.device, models="compact")
-    if editor.models.device.type != "cuda":
-        raise ModelError("There is no CUDA device to measure.")
-    times = time_on_gpu(editor.models, editor.sample(options.seed), options.rounds, options.nvidia)
-    return {torch.cuda.get_device_name(editor.device): _rows(times)}
-
-
-def _rows(times: Times, unit: float | None = None) -> list[Row]:
+def _rows(times: Times, unit: float) -> list[Row]:
     return [
         {"item": item, "of 255": float(np.mean(seconds))}
         if item.endswith(GAP)
@@ -107,8 +103,8 @@ def _rows(times: Times, unit: float | None = None) -> list[Row]:
             "runs": len(seconds),
             "median ms": round(1e3 * float(np.median(seconds)), 1),
             "95th percentile ms": round(1e3 * float(np.percentile(seconds, 95)), 1),
+            "median in P": float(np.median(seconds) / unit),
         }
-        | ({"median in P": float(np.median(seconds) / unit)} if unit else {})
         for item, seconds in times.items()
     ]
 

@@ -1,90 +1,92 @@
-"""Both generators on CUDA, as the editor runs them, beside NVIDIA's own StyleGAN2."""
+"""The StyleGAN2 set on CUDA: a tuned path beside the eager float32 one that editing uses."""
 
-import sys
-from collections.abc import Callable, Iterator
-from copy import copy
-from importlib import import_module
-from pathlib import Path
-from unittest.mock import patch
+from collections.abc import Callable
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+from torchdiffeq import odeint_adjoint
 
-from ...document.portrait import ParsedFace
-from ...errors import ModelError
-from ...inversion.tune import tune
-from ...labels import CROP_SIDE
-from ...models.model_set import ModelSet
+from ...labels import MASK_SIDE
 from ...models.stacks import StyleGAN2Stack
-from ...models.synthesis import Synthesiser, pixels_of
-from ...nets.latent import LATENT_SIZE, ROWS
+from ...models.trained import file_of
+from ...models.weight_files import load_network
+from ...nets.embedder import EMBEDDER_SIDE
+from ...nets.flow import EDITING_SOLVER_STEPS, Flow
+from ...nets.latent import LATENT_SIZE, as_rows
+from ...nets.layers import resize, to_bytes
+from ...nets.parser import Parser
+from ...nets.readout import LABEL_SIDE
 from ...nets.stylegan2 import CONFIG_F, StyleGAN2
+from ...shipped import WEIGHTS
+from ...train.pretrained import Perceptual
 from .trial import Times
 
-_FRAMES = 20  # in a round
-
-Draw = Callable[[Tensor], np.ndarray]
+_BATCH = 2
 
 
-@torch.no_grad()
-def time_on_gpu(compact: ModelSet, parsed: ParsedFace, rounds: int, nvidia: Path | None) -> Times:
-    """The first round warms up. A frame goes from a latent to bytes in host memory."""
-    sets = {"compact": compact, "stylegan2": _with_random_stylegan2(compact)}
-    draws = {name: _ours(models) for name, models in sets.items()}
-    draws |= dict(_nvidias(nvidia, compact.device)) if nvidia else {}
-    times = Times()
-    for number in range(rounds + 1):
-        latent, kept = (
-            torch.randn(1, ROWS, LATENT_SIZE).to(compact.device),
-            times if number else Times(),
-        )
-        for name, draw in draws.items():
-            for _ in range(_FRAMES):
-                with kept.of(f"frame, {name}"):
-                    draw(latent)
-        for name, models in sets.items():
-            with kept.of(f"tuning, {name}"):
-                list(tune(models, parsed, latent))
+def replayed(function: Callable[[Tensor], Tensor], example: Tensor) -> Callable[[Tensor], Tensor]:
+    """In float16, as one recorded graph of kernels."""
+    graph, given = torch.cuda.CUDAGraph(), example.clone()
+    with torch.autocast("cuda", torch.float16, cache_enabled=False):
+        for _ in range(3):  # tuning and allocating cannot be recorded
+            function(given)
+        torch.cuda.synchronize()
+        with torch.cuda.graph(graph):
+            made = function(given)
+
+    def run(x: Tensor) -> Tensor:
+        given.copy_(x)
+        graph.replay()
+        return made
+
+    return run
+
+
+def time_on_gpu(device: torch.device, rounds: int, widths: tuple[int, ...] = CONFIG_F) -> Times:
+    """Random weights take as long as trained ones, but for the steps of an adaptive solver."""
+    generator, times = StyleGAN2(widths).requires_grad_(False).to(device), Times()
+    for values in generator.parameters():
+        values.normal_(std=0.05)
+    flow = load_network(Flow, WEIGHTS / file_of(Flow)).to(device)
+    parser = load_network(Parser, WEIGHTS / file_of(Parser)).to(device)
+    masks = torch.ones(_BATCH, EMBEDDER_SIDE, EMBEDDER_SIDE, dtype=torch.uint8, device=device)
+    style = torch.randn(_BATCH, LATENT_SIZE, device=device)
+    latent = as_rows(style[:1])
+    tuned = replayed(generator, latent) if device.type == "cuda" else generator
+    for _ in range(5 * rounds):
+        for name, draw in (("eager float32", generator), ("tuned", tuned)):
+            with times.of(f"synthesis, {name}"):
+                draw(latent).flatten()[0].item()  # reading a value waits for the GPU
+            with times.of(f"mask to frame in host memory, {name}"):
+                w = flow.decode(style[:1], flow.embedder(masks[:1]), EDITING_SOLVER_STEPS)
+                to_bytes(draw(as_rows(w))).cpu()
+
+    flow.requires_grad_(True)
+    stack, perceptual = StyleGAN2Stack(generator, nn.Identity(), parser), Perceptual().to(device)
+    for _ in range(rounds):
+        for name, paper in (("the paper's recipe", True), ("ours", False)):
+            with times.of(f"training step of {_BATCH}, {name}"), torch.enable_grad():
+                _training_loss(flow, stack, perceptual, style, masks, paper).backward()
+                flow.expected.weight.sum().item()
     return times
 
 
-def _ours(models: ModelSet) -> Draw:
-    return lambda latent: models.synthesis(latent).full
+def _training_loss(
+    flow: Flow, stack: StyleGAN2Stack, perceptual: Perceptual, w: Tensor, masks: Tensor, paper: bool
+) -> Tensor:
+    """The solves and the picture losses, which are nearly all of a step's cost."""
+    code = flow.embedder(masks)
+    for ends in ((0.0, 1.0), (1.0, 0.0)):
+        if paper:
+            span, learned = w.new_tensor(ends), tuple(flow.layers.parameters())
 
+            def velocity(time: Tensor, x: Tensor) -> Tensor:
+                return flow.velocity(code.detach())(time, x)
 
-def _with_random_stylegan2(compact: ModelSet) -> ModelSet:
-    """Random weights take as long as trained ones, and need no download."""
-    generator, models = StyleGAN2(CONFIG_F).requires_grad_(False).to(compact.device), copy(compact)
-    for values in generator.parameters():
-        values.normal_(std=0.05)
-    models.stack = StyleGAN2Stack(generator, nn.Identity(), compact.parser)
-    models.generator, models.synthesis = generator, Synthesiser(models.stack)
-    return models
-
-
-def _nvidias(checkout: Path, device: torch.device) -> Iterator[tuple[str, Draw]]:
-    """Config-f in float32 as it was trained, and with the float16 layers of their later models."""
-    from torch.utils.cpp_extension import load  # which takes a second
-
-    def load_importably(name: str, **options: object) -> None:
-        """As PyTorch did when their code was written."""
-        sys.modules[name] = load(name, **options)  # type: ignore[arg-type]
-
-    if not (checkout / "training" / "networks.py").is_file():
-        raise ModelError(f"{checkout} is not a checkout of NVlabs/stylegan2-ada-pytorch.")
-    with (
-        patch("sys.path", [str(checkout), *sys.path]),
-        patch("torch.utils.cpp_extension.load", load_importably),
-    ):
-        build = import_module("training.networks").SynthesisNetwork
-        plugins = [import_module(f"torch_utils.ops.{name}") for name in ("bias_act", "upfirdn2d")]
-        if not all(plugin._init() for plugin in plugins):
-            raise ModelError("NVIDIA's CUDA kernels did not compile, so its code would be slow.")
-
-    def drawing(**options: object) -> Draw:
-        network = build(LATENT_SIZE, CROP_SIDE, 3, **options).eval().to(device)
-        return lambda latent: pixels_of(network(latent, noise_mode="const"))
-
-    yield "NVIDIA's StyleGAN2 in float32", drawing()
-    yield "NVIDIA's StyleGAN2 with float16", drawing(num_fp16_res=4, conv_clamp=256)
+            w = odeint_adjoint(velocity, w, span, rtol=1e-5, atol=1e-5, adjoint_params=learned)[-1]
+        else:
+            w = (flow.decode if ends[0] else flow.encode)(w, code, EDITING_SOLVER_STEPS)
+    with torch.autocast(w.device.type, torch.bfloat16, enabled=w.is_cuda and not paper):
+        sketch = stack.sketch(as_rows(w))
+        picture = resize(sketch.features, MASK_SIDE if paper else LABEL_SIDE)
+        return perceptual(picture, picture.flip(-1)) + sketch.logits.logsumexp(dim=1).mean()
