@@ -1,9 +1,11 @@
 """One round of work through the real window, from an input event to the repaint that shows it."""
 
+import shutil
 import time
 from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
@@ -84,10 +86,12 @@ def finish(trial: Trial) -> None:
 def play_round(trial: Trial, number: int) -> Times:
     watch, times = _watch(trial), Times()
     window, pane = watch.window, watch.window.work.canvas.mask_pane
+    # The filmstrip would not open the same file twice.
+    photo = Path(shutil.copy(trial.photo, trial.photo.with_stem(f"round{number}")))
     watch.ticks.clear()
     with times.of("open, fully fitted"):
         with times.of("open, paintable"):
-            window.work.files.open(trial.photo)
+            window.work.files.open(photo)
             watch.until(lambda: not window.work.jobs.pending)
             watch.until_mask_drawn()
         watch.until_shown(final=True)
@@ -118,7 +122,7 @@ def play_round(trial: Trial, number: int) -> Times:
         window.work.exporting.export_to(trial.photo.with_stem("exported"))
         watch.until(lambda: not window.work.jobs.pending)
 
-    for name in ("age", "hair-red"):
+    for name in ("age", "hair-red", "smile"):
         window.work.document.reset()
         watch.until_shown(final=True)
         track = window.panel.adjust.sliders[name].track
@@ -131,4 +135,6 @@ def play_round(trial: Trial, number: int) -> Times:
             track.setSliderDown(False)
             watch.until_shown(final=True)
     times["longest stall"].append(max(later - tick for tick, later in pairwise(watch.ticks)))
+    window.work.document.reset()
+    watch.until_shown(final=True)
     return times
