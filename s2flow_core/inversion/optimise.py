@@ -47,16 +47,16 @@ def muon(
         for x, size, gradient, mean in zip(weights, sizes, gradients, means, strict=True):
             gradient = gradient / (gradient.norm() + 1e-20)
             mean.lerp_(gradient, 1 - _MOMENTUM)
-            matrix = _orthogonalised(gradient.lerp(mean, _MOMENTUM).reshape(len(x), -1).to(dtype))
+            matrix = orthogonalised(gradient.lerp(mean, _MOMENTUM).reshape(len(x), -1).to(dtype))
             length = size * _ramp(step, steps) * max(matrix.shape) ** 0.5
             x.detach().sub_(matrix.reshape(x.shape), alpha=length)
         yield step / steps
 
 
-def _orthogonalised(x: Tensor) -> Tensor:
+def orthogonalised(x: Tensor) -> Tensor:
     """Newton-Schulz iterations bring each singular value near 1."""
     if x.shape[0] > x.shape[1]:
-        return _orthogonalised(x.T).T
+        return orthogonalised(x.T).T
     x = x / (x.norm() + 1e-20)
     for _ in range(5):
         gram = x @ x.T

@@ -20,6 +20,7 @@ from .distributed import all_gather, barrier, is_main, process_group
 from .encoder import train_encoder
 from .flow import train_flow
 from .judge import train_judge
+from .matting import train_matting
 from .paper_flow import train_paper_flow
 from .parser import train_parser
 from .presets import PRESETS
@@ -42,6 +43,7 @@ STAGES = {
     "directions": train_directions,
     "segmenter": train_segmenter,
     "detector": train_detector,
+    "matting": train_matting,
 }
 _STAGES_OF = {"compact": tuple(STAGES), "stylegan2": ("parser", "dataset", "flow", "sliders")}
 _NEEDS = {
@@ -51,6 +53,7 @@ _NEEDS = {
     "age": "ages",
     "detector": "scenes",
     "segmenter": "hair",
+    "matting": "hair",
 }
 _PATHS = (
     "weights",
@@ -89,7 +92,7 @@ def _parse(argv: list[str] | None) -> argparse.Namespace:
     add("--scenes", type=Path, metavar="DIR", help="any photos, with and without people")
     add("--weights", type=Path, metavar="DIR", help="start from these, not the shipped weights")
     add("--device", help="cpu or cuda (default: cuda when present)")
-    add("--fine-tune", action="store_true", help="go on from the flow, detector or segmenter")
+    add("--fine-tune", action="store_true", help="go on from a stage's trained network")
     add("--compile", action="store_true", help="use torch.compile: pays off in long GPU runs")
     add("--seed", type=int, default=0)
     options = parser.parse_args(argv)

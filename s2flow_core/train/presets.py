@@ -25,6 +25,8 @@ class Preset:
     age: Schedule
     segmenter: Schedule
     detector: Schedule
+    matting: Schedule
+    hairpieces: int
     probe_photos: int
     generated_for_parser: int
     dataset_faces: int
@@ -58,6 +60,8 @@ _FULL = Preset(
     age=Schedule(3000, 32),
     segmenter=Schedule(10_000, 12),
     detector=Schedule(15_000, 16),
+    matting=Schedule(10_000, 12),
+    hairpieces=1000,
     probe_photos=1300,
     generated_for_parser=6000,
     dataset_faces=64_000,
@@ -84,6 +88,8 @@ PRESETS = {
         age=Schedule(4, 2),
         segmenter=Schedule(3, 4),
         detector=Schedule(3, 4),
+        matting=Schedule(3, 2),
+        hairpieces=2,
         probe_photos=4,
         generated_for_parser=2,
         dataset_faces=48,
