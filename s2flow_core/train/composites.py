@@ -13,7 +13,7 @@ from .hairpieces import noise
 
 SIDE = 160
 _MARGIN = 9  # of a label's error, in pixels
-_REAL_SHARE = 0.17
+_REAL_SHARE = 0.22
 
 
 class Patch(NamedTuple):
@@ -70,12 +70,12 @@ class Composites:
     def _drawn(self, rng: np.random.Generator) -> Patch:
         piece = np.load(self.hairpieces[rng.integers(len(self.hairpieces))], mmap_mode="r")
         edge = np.abs(piece[::8, ::8, 2] - 110.0) < 100
-        drawn = to_float(_seen(piece, _place(edge, rng, 64), rng, 0.6, 1.4))
+        drawn = to_float(_seen(piece, _place(edge, rng, 64), rng, 0.5, 1.35))
         shade, opacity, labelled = cv2.split(drawn)
         ground = self._ground(rng)
         colour = self._hair(2 * (shade + 0.005) / (opacity + 0.01), opacity, ground, rng)
-        opacity = opacity ** (1.5 ** rng.uniform(-1, 1))  # light mixes before the tone curve
-        if rng.random() < 0.35:  # out of focus
+        opacity = opacity ** (1.5 ** rng.uniform(-1.5, 0.8))  # light mixes before the tone curve
+        if rng.random() < 0.4:  # out of focus
             blurred = gaussian(np.dstack([scaled(colour, opacity + 1e-3), opacity]), _blur(rng))
             opacity = blurred[..., 3]
             colour = blurred[..., :3] / (opacity[..., None] + 1e-3)
@@ -127,7 +127,7 @@ class Composites:
         colour = mix(gaussian(real, 1.5 * 10 ** rng.random()), real, thick)
         exponent = rng.uniform(0.3, 1.3) * (1 - rng.uniform(0.3, 1) * thick)
         # Loose strands catch more light.
-        lit = (1 - gaussian(opacity, 4)) * rng.normal(0.25, 0.3) * (1.5 + noise(rng, 3, SIDE)) / 1.5
+        lit = (1 - gaussian(opacity, 4)) * rng.normal(0.3, 0.4) * (1.5 + noise(rng, 3, SIDE)) / 1.5
         colour = scaled(colour + 0.02, shade.clip(0.2, 2) ** exponent * np.exp(lit)) - 0.02
         mean = colour.mean(axis=(0, 1)) + 0.03
         if (choice := rng.random()) < 0.1:  # dyed
@@ -156,8 +156,8 @@ def _seen(
     layers: np.ndarray,
     centre: tuple[int, int],
     rng: np.random.Generator,
-    least: float = 0.7,
-    most: float = 1.7,
+    least: float = 0.55,
+    most: float = 1.6,
 ) -> np.ndarray:
     """A patch, turned and zoomed at random."""
     zoom = least * (most / least) ** rng.random()
@@ -176,7 +176,15 @@ def _rough(labelled: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     labelled = gaussian(labelled, 1.5 * 5 ** rng.random())
     error = noise(rng, rng.integers(3, 10), SIDE) * rng.uniform(0.02, 0.17)
     label = labelled > (rng.uniform(0.3, 0.8) + error).clip(0.08, 0.96)
-    if rng.random() < 0.35:
+    if (choice := rng.random()) < 0.3:  # only the thick of it
+        rough = gaussian(label, rng.uniform(5, 14)) > rng.uniform(0.5, 0.8)
+        label = label & rough if rough.mean() > 0.04 else label
+    elif choice < 0.5:
+        kept = label & (noise(rng, rng.integers(3, 6), SIDE) < rng.uniform(0, 0.8))
+        label = kept if kept.sum() > 0.45 * label.sum() else label
+    elif choice < 0.62:  # with whatever lies between the locks
+        label = label | (gaussian(label, rng.uniform(5, 14)) > rng.uniform(0.25, 0.45))
+    if rng.random() < 0.25:
         y, x = np.indices((SIDE, SIDE), np.float32)
         cells, far = rng.integers(3, 7), rng.uniform(3, 13)
         x, y = (axis + far * noise(rng, cells, SIDE) for axis in (x, y))

@@ -76,7 +76,8 @@ def _outline(
     rim = np.exp(-((depth / 12) ** 2))
     loose = style._replace(length=_between(rng, 80, 330), stray=0.45, curl=_between(rng, 2, 14))
     loose = loose._replace(pitch=loose.curl * _between(rng, 5, 20), width=_between(rng, 2, 12))
-    _locks(canvas, _seeds(rim, _between(rng, 0.8, 16), rng), flow, loose, rng)
+    loose = loose._replace(strands=int(_between(rng, 10, 90)))
+    _locks(canvas, _seeds(rim, _between(rng, 1.5, 18), rng), flow, loose, rng)
     flyaway = _Style(_between(rng, 25, 130), 0.5, 1, 0.6, _between(rng, 2, 9), 70, 3)
     _locks(canvas, _seeds(rim, _between(rng, 15, 900), rng), flow, flyaway, rng)
     gaps = gaussian(noise(rng, rng.integers(10, 40)), 1) * sheer * rng.uniform(0, 0.6)
@@ -155,7 +156,7 @@ def _locks(
         aside + 0.12j * min(style.length, 4 * style.width**2) * normal(strands)
     )
     points = (np.stack([paths.real, paths.imag], -1) * (_FINER << _FRACTION_BITS)).astype(np.int32)
-    for lock, light in zip(points, np.exp(0.22 * normal()[:, 0]), strict=True):
+    for lock, light in zip(points, np.exp(0.27 * normal()[:, 0]), strict=True):
         for part in np.array_split(lock, min(strands, 3)):
             shade = min(255, 128 * light * np.exp(0.28 * rng.standard_normal()))
             cv2.polylines(

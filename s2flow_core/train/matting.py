@@ -57,7 +57,7 @@ def train_matting(run: Run) -> None:
             "light": 2 * (left.abs() * drawn).mean(),
         }
 
-    optimiser = Muon(matting, 1.5e-3 if run.fine_tune else 5e-3, 0.02)
+    optimiser = Muon(matting, 4e-3, 0.02)
     optimise(run, "matting", matting, optimiser, losses_at, run.preset.matting, validate=False)
     run.save(matting)
 
