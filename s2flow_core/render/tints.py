@@ -1,29 +1,27 @@
 """Any colour for the brows, irises, lips, teeth and the frames of glasses that the photo has."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..imageops.colour import as_rgb, from_hex, from_lab, luminance, to_float, to_lab
-from ..imageops.filters import field_labels, resized, smoothstep
+from ..imageops.filters import resized, scaled, smoothstep
 from ..imageops.matting import matte_of
 from ..imageops.morphology import dilate, distance_to, erode
 from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, Mask, among
-from .brows import hairs_in
+from .brows import dyed_brows
 from .frames import rims_in
-from .illuminant import under_light
-from .irises import iris_in
+from .irises import dyed_irises
 from .layer import Layer
 from .plan import Tint
-from .regions import NOWHERE
 from .roi import ROI
 from .state import Rendering
 from .subject import Subject, stage
 
-_FAINT = 0.6  # how much darker than the skin a fair brow is at most, as a logarithm
-_FIBRES = np.random.RandomState(0).rand(70)
+Matte = Callable[[ROI, np.ndarray, np.ndarray], np.ndarray]
+Dye = Callable[[ROI, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+"""From a picture, its labels and the colour as it is lit at each pixel, to the new picture."""
 
 
 def _lips(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -53,58 +51,39 @@ def _enamel(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return matte * roi.blur(roi.cut(dilate(labels == Label.MOUTH, 2)), 0.8)
 
 
-def _brows(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The hairs, and not the skin between them."""
-    brows = among(labels, BROWS)
-    around = roi.cut(~dilate(brows, 3) & (labels == Label.SKIN))
-    light, skin = (luminance(x) + 0.03 for x in (photo, roi.mean_under(photo, around, 8)))
-    darker = np.log(skin / light)
-    full = max(np.quantile(darker[roi.cut(brows) > 0.5], 0.9), _FAINT)
-    # A faint brow has too few dark hairs to carry a colour, and is shaded as a pencil would.
-    shaded = 0.42 * smoothstep(full, 1.6 * _FAINT, _FAINT) * roi.blur(roi.cut(brows), 3) ** 2
-    hairs = 0.85 * np.tanh(1.3 * darker.clip(0) / full)
-    hairs *= smoothstep(roi.blur(roi.cut(brows), 3), 0.05, 0.6)
-    return (1 - (1 - hairs) * (1 - shaded)) * (1 - roi.blur(roi.cut(labels == Label.HAIR), 2))
+def _evenly(matte_of: Matte, depth: float, hue: float) -> Dye:
+    """A colour that goes so far toward its own lightness and hue, and keeps the shine."""
 
-
-def _irises(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    (y, x), unit = roi.grid, roi.side / MASK_SIDE
-    light, matte = luminance(photo), np.zeros(photo.shape[:2], np.float32)
-    for eye in (labels == label for label in EYES if (labels == label).sum() > 60):
-        shown = smoothstep(roi.blur(roi.cut(eye), 0.9), 0.45, 0.9)
-        centre, radius = iris_in(roi.in_place(photo), eye)
-        out = np.hypot(x - centre.real, y - centre.imag) / radius
-        ring = (out > 0.55) & (out < 0.85) & (shown > 0.5)
-        if not ring.any():
-            continue
-        usual, soft = np.median(light[ring]), max(0.07, 1 / unit / radius)
-        pupil = smoothstep(out, 0.28, 0.4) * np.maximum(
-            smoothstep(out, 0.45, 0.6), smoothstep(light, 0.5 * usual, 0.85 * usual)
+    def dye(roi: ROI, photo: np.ndarray, labels: np.ndarray, colour: np.ndarray) -> np.ndarray:
+        if (matte := matte_of(roi, photo, labels)).sum() < 4:
+            return photo
+        lab, core = to_lab(photo), matte**3
+        mean, wanted = (np.tensordot(core, x, 2) / core.sum() for x in (lab, to_lab(colour)))
+        lightness, goal = lab[..., 0], mean[0] + depth * (wanted[0] - mean[0])
+        shine = smoothstep(lightness, mean[0] + 8, max(mean[0] + 30, 85))
+        ratio = min((goal + 6) / (mean[0] + 6), 1.5)
+        new = (lightness + 6) * ratio - 6
+        new += (goal + 6 - (mean[0] + 6) * ratio) * smoothstep(
+            lightness, -0.6 * mean[0] - 2, mean[0]
         )
-        glint = smoothstep(light, usual + 0.14, usual + 0.34)
-        limbus = smoothstep(out, 1 + soft / 2, 0.8 - soft)
-        lid = smoothstep(roi.cut(np.cumsum(eye, axis=0).astype(np.float32)), 0, 6)
-        # A dark iris shows no fibres of its own, and would be an even disc.
-        turn = np.angle(x - centre.real + 1j * (y - centre.imag)) * (len(_FIBRES) / (2 * np.pi))
-        fibres = np.interp(turn, np.arange(len(_FIBRES)), _FIBRES, period=len(_FIBRES))
-        fibres = 1 - 0.3 * fibres * smoothstep(usual, 0.3, 0.1) - 0.25 * smoothstep(out, 0.65, 0.35)
-        matte += shown * pupil * limbus * (1 - glint) * (0.25 + 0.75 * lid) * fibres
-    return matte
+        lightness = (new + shine * (lightness + max(0, goal - mean[0]) * 0.3 - new)).clip(0, 100)
+        vivid = ((lightness + 4) / (wanted[0] + 4)).clip(0, 1.1) ** 0.7 * (1 - 0.7 * shine)
+        chroma = [
+            lab[..., i] + hue * (vivid * wanted[i] + 0.3 * (lab[..., i] - mean[i]) - lab[..., i])
+            for i in (1, 2)
+        ]
+        change = from_lab(np.dstack([lightness, *chroma]).astype(np.float32)) - from_lab(lab)
+        return photo + scaled(change, matte)
+
+    return dye
 
 
-class _Tinted(NamedTuple):
-    labels: tuple[Label, ...]
-    matte: Callable[[ROI, np.ndarray, np.ndarray], np.ndarray]
-    lightness: float  # how far it goes to the colour's own
-    hue: float = 1
-
-
-_TABLE = {
-    "brows": _Tinted(BROWS, _brows, 0.8),
-    "eyes": _Tinted(EYES, _irises, 0.5, 0.72),
-    "lips": _Tinted(LIPS, _lips, 0.7, 0.85),
-    "teeth": _Tinted((Label.MOUTH,), _enamel, 0.45, 0.75),
-    "glasses": _Tinted((Label.GLASSES,), rims_in, 0.85),
+_TABLE: dict[str, tuple[tuple[Label, ...], Dye]] = {
+    "brows": (BROWS, dyed_brows),
+    "eyes": (EYES, dyed_irises),
+    "lips": (LIPS, _evenly(_lips, 0.7, 0.85)),
+    "teeth": ((Label.MOUTH,), _evenly(_enamel, 0.45, 0.75)),
+    "glasses": ((Label.GLASSES,), _evenly(rims_in, 0.85, 1)),
 }
 
 
@@ -112,55 +91,24 @@ _TABLE = {
 def tinted(
     subject: Subject, rendering: Rendering, mask: Mask, tint: Tint, final: bool
 ) -> Rendering:
-    row = _TABLE[tint.name]
-    if np.count_nonzero(region := among(mask.labels, row.labels)) < 60:
+    labels, dye = _TABLE[tint.name]
+    if np.count_nonzero(region := among(mask.labels, labels)) < 60:
         return rendering
     roi = ROI.around(region, 12, min(subject.working_side(final), 4 * MASK_SIDE))
     frame = roi.frame(subject.parsed.face)
     photo = to_float(rendering.pixels_in(subject, frame, roi.size))
-    if (matte := row.matte(roi, photo, mask.labels)).sum() < 4:
-        return rendering
-    lab, core = to_lab(photo), matte**3
-    mean = np.tensordot(core, lab, 2) / core.sum()
-    wanted = under_light(to_lab(from_hex(tint.colour)[None, None])[0], subject.illuminant)[0]
     # The colour is what it would be in full light; this part may lie in the shade.
-    lightness, goal = (
-        lab[..., 0],
-        mean[0] + row.lightness * (wanted[0] * _lit(subject, roi, core) - mean[0]),
+    colour = as_rgb(_lit(subject, roi)) * (from_hex(tint.colour) * subject.illuminant).clip(0, 1)
+    change = tint.share * (dye(roi, photo, mask.labels, colour) - photo)
+    return rendering.under(
+        subject, Layer(frame, luminance(np.abs(change)) > 0, 0 * photo[..., 0], change)
     )
-    shine = smoothstep(lightness, mean[0] + 8, max(mean[0] + 30, 85))
-    ratio = (goal + 6) / (mean[0] + 6)
-    scaled = (lightness + 6) * min(ratio, 1.5) - 6
-    scaled += (goal - ((mean[0] + 6) * min(ratio, 1.5) - 6)) * smoothstep(
-        lightness, -0.6 * mean[0] - 2, mean[0]
-    )
-    lightness = (scaled + shine * (lightness + max(0, goal - mean[0]) * 0.3 - scaled)).clip(0, 100)
-    vivid = ((lightness + 4) / (wanted[0] + 4)).clip(0, 1.1) ** 0.7 * (1 - 0.7 * shine)
-    chroma = [
-        lab[..., i] + row.hue * (vivid * wanted[i] + 0.3 * (lab[..., i] - mean[i]) - lab[..., i])
-        for i in (1, 2)
-    ]
-    change = from_lab(np.dstack([lightness, *chroma]).astype(np.float32)) - from_lab(lab)
-    layer = Layer.adding(frame, tint.share * matte, photo, change, np.zeros_like(matte))
-    rendering = rendering.under(subject, layer)
-    if final and row.labels == BROWS and (darkening := min(1, 2 * (1 - ratio))) > 0:
-        colour = from_lab((wanted * np.float32(min(1, goal / (wanted[0] + 1))))[None, None])
-        share, colour = NOWHERE + tint.share * darkening, as_rgb(NOWHERE) + colour
-        rendering = rendering.under(subject, hairs_in(subject, field_labels(region), share, colour))
-    return rendering
 
 
-def _lit(subject: Subject, roi: ROI, core: np.ndarray) -> float:
-    """How bright the skin beside a part is, against the face's lit side."""
+def _lit(subject: Subject, roi: ROI) -> np.ndarray:
+    """How bright the skin beside each pixel is, against the face's lit side."""
     light, skin = luminance(resized(subject.parsed.crop, MASK_SIDE)), subject.mask == Label.SKIN
     if not skin.any():
-        return 1
-    near = roi.mean_under(roi.cut(light)[..., None].repeat(3, 2), roi.cut(skin), 12)[..., 0]
-    return (
-        float(
-            np.clip(
-                255 * np.average(near, weights=core) / (np.quantile(light[skin], 0.6) + 1), 0.4, 1
-            )
-        )
-        ** 0.7
-    )
+        return np.ones((roi.size, roi.size), np.float32)
+    near = roi.mean_under(as_rgb(roi.cut(light)), roi.cut(skin), 12)[..., 0]
+    return (255 * near / np.float32(np.quantile(light[skin], 0.6) + 1)).clip(0.1, 1) ** 0.85
