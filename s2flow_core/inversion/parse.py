@@ -13,7 +13,7 @@ from ..labels import EARS, FACE, MASK_SIDE, REGION_OF, WIDE_SIDE, Label, Region,
 from ..masks.wide import CROP, frame_of
 from ..models.model_set import ModelSet
 from ..models.synthesis import mask_of
-from ..nets.layers import resize
+from ..nets.layers import as_array, resize
 from ..nets.segmenter import by_region, places
 from ..photo.face import Face
 from ..photo.photo import Photo
@@ -43,7 +43,7 @@ def parse_person(
         seen = through.in_resized(scale).crop_on_grey(pixels, side)
         within = at.within(through, side)
         where = models.tensor(places(within.centre, within.reach, side))
-        return _as_array(models.segmenter(models.picture(seen), where).log_softmax(dim=1))
+        return as_array(models.segmenter(models.picture(seen), where).log_softmax(dim=1))
 
     scores = resized(look(face, frame, _FAR_SIDE), _SIDE)
     near, width = look(face, face.scaled(_NEAR), _NEAR_SIDE), round(_NEAR * MASK_SIDE / 2)
@@ -118,9 +118,5 @@ def _second_opinion(logits: Tensor) -> np.ndarray:
     known = by_region(resize(logits, MASK_SIDE // 2).softmax(dim=1))
     known[:, Region.HEADWEAR] += known[:, Region.HAIR]
     unknown = known.amax(dim=1, keepdim=True).expand(-1, 2, -1, -1)
-    opinion = _as_array((torch.cat([known, unknown], dim=1) + _PARSERS_DOUBT).log())
+    opinion = as_array((torch.cat([known, unknown], dim=1) + _PARSERS_DOUBT).log())
     return resized(opinion * _PARSERS_SAY * off_the_border(len(opinion), 24)[..., None], MASK_SIDE)
-
-
-def _as_array(maps: Tensor) -> np.ndarray:
-    return maps[0].permute(1, 2, 0).contiguous().cpu().numpy()

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..errors import ModelError
-from ..imageops.filters import resized
+from ..imageops.filters import gaussian, resized
 from ..labels import MASK_SIDE
 from ..nets.age import AgeEstimator
 from ..nets.detector import Detector
@@ -17,7 +17,8 @@ from ..nets.embedder import EMBEDDER_SIDE
 from ..nets.encoder import ENCODER_SIDE
 from ..nets.flow import Flow
 from ..nets.latent import Generator
-from ..nets.layers import from_bytes, resize_labels
+from ..nets.layers import as_array, from_bytes, resize_labels
+from ..nets.matting import Matting
 from ..nets.parser import Parser
 from ..nets.readout import Readout
 from ..nets.segmenter import Segmenter
@@ -30,7 +31,7 @@ from .synthesis import Synthesis, mask_of
 from .trained import SHARED_FILES, file_of, own_or_shipped, trained_folder
 from .weight_files import Network, load_network, place
 
-_CONVOLUTIONAL = (Parser, Readout, Segmenter, Detector)
+_CONVOLUTIONAL = (Parser, Readout, Segmenter, Detector, Matting)
 
 
 class ModelSet:
@@ -59,6 +60,7 @@ class ModelSet:
         self.steps, self.directions = load(Steps), load(Directions)
         self.segmenter, self._age = load(Segmenter), load(AgeEstimator)
         self._beard, self._detector = load(BeardProbe), load(Detector)
+        self._matting = load(Matting)
         self.stack = load_stack(name, folder, load, device, progress)
         self.generator, self.sketch = self.stack.generator, self.stack.sketch
 
@@ -75,6 +77,13 @@ class ModelSet:
     def parse(self, crop: np.ndarray) -> np.ndarray:
         """The labels of a 512 px crop."""
         return mask_of(self.parser(self.picture(crop)), MASK_SIDE)
+
+    def matte(self, picture: np.ndarray, hair: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From a rough label: hair's opacity, and its colour less what is behind it."""
+        opacity, contrast = self._matting(
+            self.tensor(picture).permute(0, 3, 1, 2), self.tensor(gaussian(hair, 1.5))[:, None]
+        )
+        return opacity[0, 0].clamp(0, 1).cpu().numpy(), as_array(contrast)
 
     def embed(self, mask: np.ndarray) -> Tensor:
         return self.flow.embedder(resize_labels(self.tensor(mask), EMBEDDER_SIDE))

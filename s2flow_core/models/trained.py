@@ -10,7 +10,15 @@ TRAINED_FILES = tuple(
 # These work with any set.
 SHARED_FILES = tuple(
     f"{name}.safetensors"
-    for name in ("steps", "beardprobe", "directions", "ageestimator", "segmenter", "detector")
+    for name in (
+        "steps",
+        "beardprobe",
+        "directions",
+        "ageestimator",
+        "segmenter",
+        "detector",
+        "matting",
+    )
 )
 
 

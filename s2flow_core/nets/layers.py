@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -77,6 +78,11 @@ def from_bytes(pixels: Tensor) -> Tensor:
 
 def to_bytes(picture: Tensor) -> Tensor:
     return (picture.float().permute(0, 2, 3, 1) * 127.5 + 128).clamp(0, 255).to(torch.uint8)
+
+
+def as_array(maps: Tensor) -> np.ndarray:
+    """The first of a batch, as H×W×C."""
+    return maps[0].permute(1, 2, 0).contiguous().cpu().numpy()
 
 
 def feature_distance(ours: list[Tensor], theirs: list[Tensor]) -> Tensor:

@@ -4,25 +4,22 @@ import numpy as np
 
 from ..imageops.colour import mean_lab, to_float
 from ..imageops.filters import resized, smoothstep
-from ..imageops.morphology import erode, feather, nearest_of
+from ..imageops.morphology import erode, nearest_of
 from ..labels import BROWS, MASK_SIDE, Label, Mask, among
 from ..masks.wide import CROP
-from ..models.synthesis import Synthesis
-from ..sliders.table import HAIR_COLOURS, HAIR_ROWS
+from ..nets.matting import STRIDE
+from ..sliders.table import HAIR_COLOURS
 from .hair import FLYAWAYS, Hair, find_hair
 from .illuminant import under_light
-from .latent import on_rows, style_step
 from .plan import Restyle
 from .recolour import recolour
-from .restyle import moved_to
 from .roi import WideROI
 from .state import Rendering, State
 from .subject import Subject, stage
 
 _GREY, _BROWN = (np.array(HAIR_COLOURS[name]) for name in ("hair-gray", "hair-brown"))
+_FINER, _LARGEST = 1.75, 1408  # than the mask; and in pixels
 _GREYING = (30, 78)  # the years between which hair loses its colour
-_TRIES = 2
-_NATURAL = (0, 0, 0), (70, 12, 24)  # the least and most of CIELAB
 
 
 @stage(2)
@@ -44,15 +41,11 @@ def recoloured(
     change = _change_of(subject, hair.colour, colours, years) * np.float32(strength)
     if not change.any():
         return state.rendering
-    # The generator has seen only natural colours, and is asked for the nearest.
-    was, wanted = np.clip([hair.colour, hair.colour + change], *_NATURAL).astype(np.float32)
-    dyed = _dyed(subject, state, wanted - was)
-    old, new = (x.picture(state.final) for x in (state.synthesis, dyed))
     # Hair greys one strand at a time.
     dye = min(1, sum(x.value for x in colours))
     whitening = min(0.6, change[0] / 30) * (1 - dye) * (years > 0)
     texture = subject.texture if state.final else None
-    layer = recolour(hair, old, new, change, dye * strength, max(0, whitening), texture)
+    layer = recolour(hair, change, dye * strength, max(0, whitening), texture)
     return state.rendering.under(subject, layer)
 
 
@@ -64,13 +57,19 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     np.copyto(labels[CROP.slices], state.labels.repeat(2, 0).repeat(2, 1), where=redrawn)
     if not (hair := labels == Label.HAIR).any():
         return None
-    roi = WideROI.around(face, hair, 2 * FLYAWAYS, 1 if state.final else 0.5)
+    roi = WideROI.around(face, hair, FLYAWAYS, 0.5)
+    if state.final:
+        finest = min(roi.frame.side, _FINER * roi.box.size[0], _LARGEST)
+        roi = roi._replace(side=max(roi.side, STRIDE * round(finest / STRIDE)))
     pixels = state.rendering.pixels_in(subject, roi.frame, roi.side)
     # The photo's edge is none of the hair's.
     labels = roi.labels(labels)
     inside = erode(roi.frame.inside(subject.parsed.photo.size, roi.side), 4 * roi.unit)
     return find_hair(
-        roi, pixels, labels if inside.all() or not inside.any() else nearest_of(labels, inside)
+        subject.models,
+        roi,
+        pixels,
+        labels if inside.all() or not inside.any() else nearest_of(labels, inside),
     )
 
 
@@ -102,16 +101,3 @@ def _youthful(subject: Subject) -> np.ndarray:
     """Brows keep their colour longest."""
     brows = mean_lab(resized(subject.parsed.crop, MASK_SIDE), among(subject.mask, BROWS))
     return _BROWN * np.clip(0.6 * brows[0] / _BROWN[0], 0.5, 1.3)
-
-
-def _dyed(subject: Subject, state: State, change: np.ndarray) -> Synthesis:
-    """The flow's step misses its colour, so a final picture asks again for what it missed."""
-    models, labelled, asked = subject.models, state.labels == Label.HAIR, change
-    core, region = erode(labelled, 4), feather(labelled, 8, 20)
-    scene = state.scene
-    for _ in range(1 + _TRIES * state.final):
-        step = on_rows(style_step(subject, models.tensor(asked) @ models.sliders.hair), *HAIR_ROWS)
-        dyed, _ = moved_to(subject, state, scene._replace(step=scene.step + step), region)
-        missed = change - (mean_lab(dyed.small, core) - mean_lab(state.synthesis.small, core))
-        asked = asked + np.clip(0.7 * missed, -15, 15)
-    return dyed

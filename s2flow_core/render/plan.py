@@ -81,8 +81,16 @@ class Plan(NamedTuple):
     @property
     def is_retouching(self) -> bool:
         """It changes the photo, and the generator has no part in that."""
-        drawn = self.uncovered, self.shave, self.strokes, self.restyles, self.colours, self.look
-        own = self.glance, self.glasses, self.parts, self.tints, self.smooth, self.mouth
+        drawn = self.uncovered, self.shave, self.strokes, self.restyles, self.look
+        own = (
+            self.colours,
+            self.glance,
+            self.glasses,
+            self.parts,
+            self.tints,
+            self.smooth,
+            self.mouth,
+        )
         return not any(drawn) and (any(own) or any(self.shapes.values()))
 
     def strength_of(self, part: str) -> float:

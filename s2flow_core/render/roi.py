@@ -95,14 +95,11 @@ class WideROI(NamedTuple):
         return MASK_SIDE / self.box.size[0]
 
     def labels(self, wide: np.ndarray) -> np.ndarray:
-        size = self.side, self.side
-        return cv2.resize(wide[self.box.slices], size, interpolation=cv2.INTER_NEAREST_EXACT)
+        return self.shrunk(wide[self.box.slices], self.side)
 
-    def from_crop(self, picture: np.ndarray) -> np.ndarray:
-        """With zeros past the crop."""
-        face = self.face.within(self.frame, self.side)
-        picture = resized(picture, round(face.side))
-        return cv2.warpAffine(picture, face.matrix(len(picture)), (self.side, self.side))
+    @staticmethod
+    def shrunk(labels: np.ndarray, side: int) -> np.ndarray:
+        return cv2.resize(labels, (side, side), interpolation=cv2.INTER_NEAREST_EXACT)
 
     def blur(self, picture: np.ndarray, radius: float) -> np.ndarray:
         return blur(picture, radius * self.unit)

@@ -51,18 +51,22 @@ def with_wig(subject: Subject, state: State, part: BorrowedPart, mask: Mask, sha
 @stage(2)
 def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer | None:
     face, under = subject.parsed.face, bald(subject.wide_mask)
-    roi = WideROI.around(face, mask.labels == Label.HAIR, 2 * FLYAWAYS, 1 if final else 0.5)
+    roi = WideROI.around(face, mask.labels == Label.HAIR, FLYAWAYS, 1 if final else 0.5)
     fine = roi._replace(side=roi.side * (2 if final and roi.frame.side > 1.3 * roi.side else 1))
     points = sampled(sources_for(part.mask, under), roi.box, fine.side)
     theirs = part.labels_at(points)
-    if not (hair := find_hair(fine, part.seen_at(points, fine.side / roi.box.size[0]), theirs)):
+    if not (
+        hair := find_hair(
+            subject.models, fine, part.seen_at(points, fine.side / roi.box.size[0]), theirs
+        )
+    ):
         return None
     theirs = np.ascontiguousarray(theirs[:: fine.side // roi.side, :: fine.side // roi.side])
     ours, unit = roi.labels(mask.labels), roi.unit
     wanted = ours == Label.HAIR
     from_wanted = distance_to(wanted) / unit
     on_face = roi.blur(among(ours, (*FACE, Label.NECK)), 2)
-    reach = FLYAWAYS * (0.55 - 0.35 * on_face)
+    reach = FLYAWAYS * (0.4 - 0.3 * on_face)
     allowed = resized(smoothstep(from_wanted / reach, 1, 0.2), fine.side)
     # Where their head was wider, there is more of the hair beside it, in this head's shade.
     gaps = wanted & (theirs != Label.HAIR) & ~among(theirs, (Label.BACKGROUND, Label.CLOTHES))
