@@ -42,6 +42,7 @@ _CHROMA = (
     (0, 0.33, 0.63, 0.81, 0.94, 1, 0.96, 0.91, 0.81, 0.69, 0.48, 0),
 )
 _YELLOWING, _MELANIN = 0.0063, 1 + 2j
+_LOCK = SCALP._replace(seeds=2500, length=0.16, width=0.003, contrast=0.5)
 _TONES = np.linspace(0, 100, 256, dtype=np.float32)
 
 
@@ -61,10 +62,17 @@ def recolour(
     new = own + amount * (new - own)
     finish = None
     if texture:
-        inside, slope = roi.blur(hair.core, 3) ** 4, slope_of(photo, matte, 5 * roi.unit)
-        kinds = ((amount * blank, dyed), (whitening, 1.3 * roi.blur(dyed, 5) + 0.16))
-        growth, whole = SCALP.wider(1 / roi.unit), ROI(Box.square(FIELD_SIDE), len(photo))
-        strands = (traced(growth, whole, x * inside, slope, colour) for x, colour in kinds)
+        inside, slope = roi.blur(hair.core, 3) ** 4, slope_of(np.sqrt(photo), matte, 8 * roi.unit)
+        kinds = (
+            (_LOCK, amount * blank, dyed),
+            (SCALP, amount * blank, dyed),
+            (SCALP, whitening, 1.3 * roi.blur(dyed, 5) + 0.16),
+        )
+        whole = ROI(Box.square(FIELD_SIDE), len(photo))
+        strands = (
+            traced(growth.wider(1 / roi.unit), whole, density * inside, slope, tone)
+            for growth, density, tone in kinds
+        )
         finish = Finish(texture, tuple(strands))
     kept = _detail_kept(hair, own, new, 1 + amount * (gain - 1))
     return Layer(
@@ -116,13 +124,15 @@ def _lightness(hair: Hair, old: np.ndarray, mean: float) -> tuple[np.ndarray, ..
     new = _rolled_off(_rolled_off(broad, 0.6 * room) + locks + strands / 2, room) + _rolled_off(
         strands / 2, room / 3
     )
-    shade = 1 + lightening * (_illumination(hair) - 1)
+    blank = smoothstep(roi.blur(np.abs(old * bands[0]), 5), 1.2, 0.15)
+    # What shows no strands, and is darker than the rest, was in the shade.
+    unlit = 1 - 0.4 * blank * smoothstep(bands[2], 0.2, -0.5)
+    shade = 1 + lightening * (unlit * _illumination(hair) - 1)
     new = np.exp(new) * shade
     new *= (mean + _TOE) * min(1, 1.15 * cv2.mean(shade, under)[0]) / cv2.mean(new, under)[0]
     new = np.minimum(new, 78) + _rolled_off((new - 78).clip(0), 24)
     gain = gains[0] * new / (old + _TOE)
-    blank = lightening * smoothstep(roi.blur(np.abs(old * bands[0]), 4), 1.6, 0.2)
-    return (new - _TOE).clip(0, 98), np.minimum(gain, 2.2), blank
+    return (new - _TOE).clip(0, 98), np.minimum(gain, 2.2), lightening * blank
 
 
 def _rolled_off(x: np.ndarray, most: float) -> np.ndarray:

@@ -74,6 +74,7 @@ class Composites:
         shade, opacity, labelled = cv2.split(drawn)
         ground = self._ground(rng)
         colour = self._hair(2 * (shade + 0.005) / (opacity + 0.01), opacity, ground, rng)
+        ground = _mottled(ground, colour, rng) if rng.random() < 0.16 else ground
         opacity = opacity ** (1.5 ** rng.uniform(-1.5, 0.8))  # light mixes before the tone curve
         if rng.random() < 0.4:  # out of focus
             blurred = gaussian(np.dstack([scaled(colour, opacity + 1e-3), opacity]), _blur(rng))
@@ -138,6 +139,16 @@ class Composites:
         elif choice < 0.5:  # fair
             colour = colour.clip(0) ** np.float32(rng.uniform(0.45, 0.8))
         return colour.clip(0, 1).astype(np.float32)
+
+
+def _mottled(ground: np.ndarray, hair: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Stains, leaves or folds of about the hair's colour, which only their texture tells apart."""
+    roughness = rng.uniform(0.45, 0.95)
+    field = sum(roughness**octave * noise(rng, 4 << octave, SIDE) for octave in range(6))
+    field = field / np.std(field) - rng.uniform(0, 1)
+    share = smoothstep(field, -(soft := 0.15 * 10 ** rng.random()), soft) * rng.uniform(0.5, 1)
+    colour = hair.mean(axis=(0, 1)) * rng.uniform(0.8, 1.4) + rng.normal(0.02, 0.025, 3)
+    return mix(ground, np.zeros_like(ground) + colour.astype(np.float32), share.astype(np.float32))
 
 
 def _blur(rng: np.random.Generator) -> float:
