@@ -7,13 +7,22 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..imageops.filters import resized, shrunk
-from ..imageops.morphology import connected_to, dilate, erode, nearest_of, off_the_border
-from ..labels import EARS, FACE, MASK_SIDE, REGION_OF, WIDE_SIDE, Label, Region, among
+from ..imageops.colour import to_float
+from ..imageops.filters import gaussian, resized, shrunk
+from ..imageops.morphology import (
+    box_around,
+    connected_to,
+    dilate,
+    erode,
+    nearest_of,
+    off_the_border,
+)
+from ..labels import EARS, FACE, MASK_SIDE, REGION_OF, SURROUNDINGS, WIDE_SIDE, Label, Region, among
 from ..masks.wide import CROP, frame_of
 from ..models.model_set import ModelSet
 from ..models.synthesis import mask_of
 from ..nets.layers import as_array, resize
+from ..nets.matting import STRIDE
 from ..nets.segmenter import by_region, places
 from ..photo.face import Face
 from ..photo.photo import Photo
@@ -24,6 +33,7 @@ _OWN = slice(Region.FACE, Region.OCCLUDER)
 _NEIGHBOURS, _NEIGHBOURHOOD = 4, 2  # the most that are asked, and from how many crop sides away
 _PARSERS_SAY, _PARSERS_DOUBT = 0.8, 0.03
 _SURE = 0.9
+_LOOSE, _SPECK = 40, 7
 _BENEFIT = 2  # of the doubt, in logits
 _USUAL_LABEL = np.array(
     [0, Label.SKIN, Label.NECK, Label.HAIR, Label.HAT, Label.CLOTHES, 0, 0], np.uint8
@@ -67,9 +77,30 @@ def parse_person(
     agreed |= connected_to(parsed == Label.GLASSES, agreed) & (inner_regions != Region.NEIGHBOUR)
     regions[CROP.slices][agreed] = 0
     mask[CROP.slices][agreed] = parsed[agreed]
-    return _without_stray_hair(mask, np.exp(scores[..., Region.HAIR])), regions * (
-        regions >= Region.OCCLUDER
-    )
+    mask = _without_stray_hair(mask, np.exp(scores[..., Region.HAIR]))
+    foreign = regions * (regions >= Region.OCCLUDER)
+    if (mask == Label.HAIR).any():
+        _add_loose_locks(models, frame.in_resized(scale).crop_on_grey(pixels, _SIDE), mask, foreign)
+    return mask, foreign
+
+
+def _add_loose_locks(
+    models: ModelSet, pixels: np.ndarray, mask: np.ndarray, foreign: np.ndarray
+) -> None:
+    """In place. The segmenter draws a smooth outline, and the matte finds what hangs out of it."""
+    half, owner = (np.ascontiguousarray(x[::2, ::2]) for x in (mask, foreign))
+    hair = half == Label.HAIR
+    box = box_around(hair, _LOOSE).rescaled(_SIDE, _SIDE // STRIDE).rescaled(_SIDE // STRIDE, _SIDE)
+    matte = np.zeros(half.shape, np.float32)
+    matte[box.slices], _ = models.matte(to_float(pixels[box.slices]), hair[box.slices])
+    # A speck of hat or of occluder in the hair is a bun or a shadow.
+    things = (half == Label.HAT) | (owner == Region.OCCLUDER)
+    specks = things & ~connected_to(things, erode(things, _SPECK))
+    free = among(half, (*SURROUNDINGS, Label.NECK)) & (owner == 0) | specks
+    found = connected_to(hair | free & (gaussian(matte, 1) > 0.5), hair) & ~hair
+    found = resized(gaussian(found | hair, 0.7), WIDE_SIDE) > 0.5
+    found &= free.repeat(2, 0).repeat(2, 1)
+    mask[found], foreign[found] = Label.HAIR, 0
 
 
 def _without_stray_hair(mask: np.ndarray, likelihood: np.ndarray) -> np.ndarray:

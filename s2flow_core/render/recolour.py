@@ -27,6 +27,7 @@ from .texture import Finish, Texture
 
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
 _RADII = 1.5, 12  # that part strands, locks and the light on the head
+_LIT = 25  # how much more L than the mean the best lit locks have
 _TOE = 3  # of CIELAB L: below it, there is more noise than hair
 # Real hair, on CelebAMask-HQ: by its mean L, the spread of each of those, as a share of that mean.
 _MEANS = 9, 17, 26, 37, 47, 58, 100
@@ -42,7 +43,7 @@ _CHROMA = (
     (0, 0.33, 0.63, 0.81, 0.94, 1, 0.96, 0.91, 0.81, 0.69, 0.48, 0),
 )
 _YELLOWING, _MELANIN = 0.0063, 1 + 2j
-_LOCK = SCALP._replace(seeds=2500, length=0.16, width=0.003, contrast=0.5)
+_LOCK = SCALP._replace(seeds=5000, length=0.16, width=0.002, contrast=0.6)
 _TONES = np.linspace(0, 100, 256, dtype=np.float32)
 
 
@@ -104,6 +105,10 @@ def _lightness(hair: Hair, old: np.ndarray, mean: float) -> tuple[np.ndarray, ..
     under = hair.core.view(np.uint8)
     was, log = cv2.mean(old, under)[0], np.log(old + _TOE)
     lightening = float(np.clip((mean - was) / _WHOLE_DYE / 1.5, 0, 1))
+    # Toward its edge, what is lighter than the hair further in is partly skin or background.
+    deep = roi.blur(hair.core, 3) ** 4 + np.float32(1e-4)
+    usual = roi.blur(log * deep, 8) / roi.blur(deep, 8)
+    log -= 0.8 * lightening * smoothstep(roi.blur(hair.matte, 4), 1, 0.85) * (log - usual).clip(0)
     smooth = [log, *(roi.blur(log * weight, x) / roi.blur(weight, x) for x in _RADII)]
     bands = [*(fine - broad for fine, broad in pairwise(smooth)), smooth[-1] - math.log(was + _TOE)]
     gains = []
@@ -129,10 +134,13 @@ def _lightness(hair: Hair, old: np.ndarray, mean: float) -> tuple[np.ndarray, ..
     unlit = 1 - 0.4 * blank * smoothstep(bands[2], 0.2, -0.5)
     shade = 1 + lightening * (unlit * _illumination(hair) - 1)
     new = np.exp(new) * shade
-    new *= (mean + _TOE) * min(1, 1.15 * cv2.mean(shade, under)[0]) / cv2.mean(new, under)[0]
+    # The colour is that of hair in the light, so hair that is mostly in shade ends darker.
+    lit = np.quantile(new[hair.core][::7], 0.92)
+    new *= min((mean + _TOE) / cv2.mean(new, under)[0], (mean + _LIT) / lit)
     new = np.minimum(new, 78) + _rolled_off((new - 78).clip(0), 24)
     gain = gains[0] * new / (old + _TOE)
-    return (new - _TOE).clip(0, 98), np.minimum(gain, 2.2), lightening * blank
+    new = (new - _TOE).clip(0, 98)
+    return new + lightening * (old - new).clip(0), np.minimum(gain, 2.2), lightening * blank
 
 
 def _rolled_off(x: np.ndarray, most: float) -> np.ndarray:
@@ -164,7 +172,7 @@ def _illumination(hair: Hair) -> np.ndarray:
     beside = roi.blur(((beside + 0.02) / (0.85 * mean + 0.02)).clip(0.1, 1.1) ** 0.7, 16)
     # Real hair is darker where it lies behind the neck, and at its roots.
     nape, roots = (distance_to(labels == x) / roi.unit for x in (Label.NECK, Label.SKIN))
-    shade = np.exp(-0.5 * np.exp(-nape / 26) - 0.5 * np.exp(-roots / 16))
+    shade = np.exp(-0.5 * np.exp(-nape / 26) - 0.7 * np.exp(-roots / 14))
     # Where it cannot be told from what is behind it, it goes into shadow rather than show a guess.
     matte, apart = (resized(x, roi.side) for x in (hair.matte, hair.contrast))
     alike = smoothstep(np.linalg.norm(apart, axis=2), 0.2, 0.04) * smoothstep(
@@ -182,6 +190,7 @@ def _with_hue(hair: Hair, old: np.ndarray, lightness: np.ndarray, colour: np.nda
     natural = smoothstep(abs(np.angle(mean / _MELANIN)), 1.2, 0.6)
     shades = np.interp(_TONES, *_CHROMA) * np.exp(1j * natural * _YELLOWING * _TONES)
     shades *= mean / (shades[levels[hair.core]].mean() + 1e-3)
+    shades *= np.minimum(1, (6 + (1.8 - 0.8 * natural) * _TONES) / (np.abs(shades) + 1e-3))
     # No two locks take a dye alike.
     kept = hair.roi.blur(old, 1) - normalised_blur(old, hair.core, 40 * hair.roi.unit)
     share = cv2.LUT(levels, (np.abs(shades) / 80).clip(0, 0.3).astype(np.float32))
