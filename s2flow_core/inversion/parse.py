@@ -93,8 +93,8 @@ def _add_loose_locks(
     box = box_around(hair, _LOOSE).rescaled(_SIDE, _SIDE // STRIDE).rescaled(_SIDE // STRIDE, _SIDE)
     matte = np.zeros(half.shape, np.float32)
     matte[box.slices], _ = models.matte(to_float(pixels[box.slices]), hair[box.slices])
-    # A speck of hat or of occluder in the hair is a bun or a shadow.
-    things = (half == Label.HAT) | (owner == Region.OCCLUDER)
+    # A speck of hat, or of somebody else, in the hair is a bun or a shadow.
+    things = (half == Label.HAT) | (owner > 0)
     specks = things & ~connected_to(things, erode(things, _SPECK))
     free = among(half, (*SURROUNDINGS, Label.NECK)) & (owner == 0) | specks
     found = connected_to(hair | free & (gaussian(matte, 1) > 0.5), hair) & ~hair

@@ -63,7 +63,7 @@ def with_eyes_opened(mask: np.ndarray) -> np.ndarray:
 
 def lids_travel(closed: float) -> tuple[float, float]:
     """The shares of an eye that its upper and lower lids cover. It narrows before it droops."""
-    return 0.8 * closed**1.9, 0.2 * closed * (2 - closed)
+    return 0.96 * closed**2, closed * (0.52 - 0.48 * closed)
 
 
 def with_lids_lowered(mask: np.ndarray, closed: float) -> np.ndarray:

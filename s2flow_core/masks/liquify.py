@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from ..imageops.filters import FIELD_X, FIELD_Y, blur, field_labels, smoothstep
-from ..imageops.morphology import convex_hull, distance_to, feather
+from ..imageops.morphology import convex_hull, dilate, distance_to, feather
 from ..labels import BROWS, EYES, FACE, LIPS_AND_MOUTH, MASK_SIDE, Label, among
 
 _Y, _X = MASK_SIDE * FIELD_Y, MASK_SIDE * FIELD_X
@@ -33,9 +33,10 @@ def _nose(labels: np.ndarray) -> np.ndarray:
 
 def _brows(labels: np.ndarray) -> np.ndarray:
     brows, still = among(labels, BROWS), among(labels, (*EYES, Label.GLASSES)) | (_Y > 246)
+    still |= dilate(among(labels, EYES), 6) & ~dilate(brows, 6)  # the lashes
     to_brows, to_still = distance_to(brows), distance_to(still)
     share = blur(to_still / (to_brows + to_still + 1e-3), 3)
-    return -8j * share * feather(brows, 6, 75) * feather(among(labels, FACE), 0, 20)
+    return -12j * share * feather(brows, 6, 75) * feather(among(labels, FACE), 0, 20)
 
 
 def _eyes(labels: np.ndarray) -> np.ndarray:

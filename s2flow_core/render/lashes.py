@@ -72,6 +72,7 @@ def along_a_lid(
     root = left + at + 1j * np.interp(at, np.arange(len(lid)), lid)
     reach = size * (2.5 + 1.5 * weight) * (0.5 + 0.6 * length) * (0.55 + 0.6 * place)
     lean = way * (1.7 * place - 0.35 + 0.4 * (turn - 0.5)) * (1.4 - 0.9 * _ALONG)
+    lean += 0.45 * _ALONG * np.sin(1.7 * at + 2 * np.sin(0.6 * at))  # their tips cling together
     heading = np.sin(lean) + 1j * sign * np.cos(lean)
     paths = root + np.cumsum(heading, axis=1) * reach / len(_ALONG)
     return paths, np.tile(size * (0.2 + 0.06 * weight) * (1 - _ALONG) ** 0.7, (count, 1))

@@ -19,7 +19,7 @@ from .strands import Strands
 from .subject import Subject, stage
 from .texture import Finish
 
-_ABOVE, _BELOW = 26, 20  # in mask pixels: the skin that stretches
+_ABOVE, _BELOW = 28, 20  # in mask pixels: the skin that stretches
 _LASH_LINE = 5  # which moves whole
 
 
@@ -82,36 +82,52 @@ def _lid(
     # The skin that unfolds was hidden, and lashes that pointed up now point down.
     near = dilate(eye, 8)
     dark, weight = tones_of(photo[near], 20)[0], weight_of_lashes(luminance(photo), near, eye)
-    crease = top - 7 - 0.8 * weight
-    depth = ((y - crease) / np.maximum(upper - crease, 1)).clip(0, 1)
-    ends = smoothstep(np.abs(x - middle), half + 5, half - 6)
-    unfolded = shown * smoothstep(np.abs(x - middle), half + 11, half - 1)
-    unfolded = unfolded * smoothstep(y - crease, -6, 7) * smoothstep(y - upper, 0.6, -0.6)
+    outward = (x - middle) / half * np.sign(middle - MASK_SIDE / 2)
+    arch = np.sqrt((1 - np.square((outward - 0.08) / 1.3)).clip(0))
+    corners = float(np.mean(lids.at(middle + half * np.array([-0.95, 0.95]))))
+    crease = corners + 3 - (corners - top.min() + 8.5) * arch
+    depth = ((y - crease) / np.maximum(upper - crease, 1)).clip(-1, 1)
+    ends = smoothstep(outward, -1.12, -0.75) * smoothstep(outward, 1.28, 0.85)
+    unfolded = shown * smoothstep(outward, -1.4, -0.95) * smoothstep(outward, 1.95, 1.4)
+    under = 0.6 + 7 * smoothstep(np.abs(outward), 0.95, 1.5)  # past its corners it has no edge
+    unfolded = (
+        unfolded * smoothstep(y - crease + weight, -11, -2) * smoothstep((y - upper) / under, 1, -1)
+    )
+    unfolded = unfolded * roi.cut(1 - feather(among(labels, BROWS), 0, 7))
     small = roi._replace(side=MASK_SIDE)
     skin = resized(_skin(small, warped(small.cut(photo), motion), small.cut(eye), labels), roi.size)
-    ball = 1.06 - 0.3 * (depth - 0.55) ** 2 - 0.16 * depth**5
+    # The eyeball shows through it, and the old fold stays as a line.
+    ball = (
+        0.96
+        + 0.06 * arch**4 * np.exp(-np.square((depth - 0.55) / 0.3))
+        - 0.2 * depth.clip(0) ** 5 * ends
+    )
+    ball -= arch * (
+        0.13 * np.exp(-np.square((y - crease) / 4))
+        + 0.1 * np.exp(-np.square((y - crease - 1) / 0.8))
+    )
     # Fine creases run along it.
-    noise = gaussian(np.random.RandomState(left).randn(40, 10), 0.6)
-    along = np.broadcast_to((x - middle) / 9 + 5, depth.shape).astype("f4")
-    ball *= 1 + 0.045 * cv2.remap(noise, along, 4 + 17 * depth.astype("f4"), cv2.INTER_CUBIC)
+    noise = gaussian(np.random.RandomState(left).randn(48, 12), 0.6)
+    along = np.broadcast_to((x - middle) / 9 + 6, depth.shape).astype("f4")
+    ball *= 1 + 0.05 * cv2.remap(noise, along, 22 + 19 * depth.astype("f4"), cv2.INTER_CUBIC) * ends
     if final:
-        ball *= _fine_lines(subject, roi, bottom + _LASH_LINE + 1.5 + 0.7 * (upper - y).clip(0))
+        ball *= _fine_lines(subject, roi, bottom + _LASH_LINE + 4 + 0.8 * (upper - y).clip(0))
     skin *= 1 + as_rgb(ball.astype("f4") - 1) * SKIN_SHADOW
     line = np.exp(-np.square((y - upper + 0.2 * weight) / (0.7 + 0.3 * weight)))
-    line = 0.6 * shown * ends * line
+    line = 0.5 * shown * ends * line
     shadow = 0.45 * closed * ends * np.exp(-(y - upper).clip(0) / 3) * smoothstep(y - upper, -1, 0)
     line = (1 - (1 - line) * (1 - shadow)).astype(np.float32) * rims
-    unfolded = (0.9 * unfolded * rims).astype(np.float32)
+    unfolded = (unfolded * rims).astype(np.float32)
     fade = 1 - (1 - unfolded) * (1 - line)
     offset = skin * as_rgb(unfolded * (1 - line)) + as_rgb(line) * dark
     finish = None
     if final:
         lid = edges(columns.astype(np.float32))[2]
-        paths, widths = along_a_lid(left, lid, (90, 1, 1.25), weight)
-        width = (shown * widths / (2 * roi.box.size[0]))[..., None]
+        paths, widths = along_a_lid(left, lid, (110, 1, 1.6), weight)
+        width = (0.6 * shown * widths / (2 * roi.box.size[0]))[..., None]
         paths = (paths + 0.5 + 0.5j) / 2 - complex(roi.box.left, roi.box.top)
         strands = Strands(paths / roi.box.size[0], np.dstack([dark * width, width]).astype("f4"))
-        finish = Finish(subject.texture, (strands,), 0.7 * unfolded)
+        finish = Finish(subject.texture, (strands,), 0.9 * unfolded)
     return Layer(
         roi.frame(subject.parsed.face),
         roi.cut(dilate(eye, _ABOVE + 2)) > 0,
@@ -146,4 +162,4 @@ def _skin(roi: ROI, photo: np.ndarray, eye: np.ndarray, labels: np.ndarray) -> n
     )
     plain = np.minimum(1.15, (light + 0.02) / (gaussian(light, 12) + 0.02)) ** 4
     weight = bare * plain * smoothstep(gaussian(eye, 2), 0.3, 0.05) + np.float32(1e-6)
-    return normalised_blur(photo, weight, 7 * MASK_SIDE / len(photo))
+    return normalised_blur(photo, weight, 4.5 * MASK_SIDE / len(photo))

@@ -115,7 +115,7 @@ SLIDERS = {
         "examples",
         "cosmetics",
         (9, 18),
-        (1.3, 1),
+        (1.3, 1.9),
         overlay=True,
         group="Skin",
     ),
