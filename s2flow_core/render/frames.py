@@ -76,6 +76,9 @@ def rims_in(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     solid = smoothstep(along, 0.3 - 0.1 * vivid, 0.75 - 0.3 * vivid) * smoothstep(
         stray - 0.3 * vivid, 0.6, 0.3
     )
+    # A dark brow behind the rim leaves no difference to go by.
+    same = smoothstep(_length(lab - colour) / spread, 0.4, 0.15)
+    solid = np.maximum(solid, same * roi.cut(smoothstep(depth, -1.5, 1)))
     solid *= roi.cut(smoothstep(depth + 8 * vivid, -5, -2) * smoothstep(distance_to(eyes), 2, 5))
     cores = dilate(erode(solid > 0.5, 0.8 * roi.zoom), 0.8 * roi.zoom)
     width = np.count_nonzero(cores & lower) / np.count_nonzero(lower) * 9  # about the rim's depth

@@ -17,6 +17,7 @@ from .haircut import haircut, relabelled
 from .latent import borrowed, refined
 from .layer import Layer
 from .lids import closure_of, with_lids
+from .makeup import made_up
 from .mouth import with_mouth
 from .plan import Plan
 from .removal import shaved, without_glasses
@@ -109,6 +110,8 @@ def _retouched(
             rendering = grafted(subject, rendering, name, part, share * strength, final)
     if plan.smooth:
         rendering = smoothed(subject, rendering, mask, plan.smooth * strength)
+    if plan.makeup:
+        rendering = made_up(subject, rendering, mask, plan.makeup * strength, final)
     for tint in plan.tints.values():
         progress("Rendering", 1)
         rendering = tinted(subject, rendering, mask, tint, final)

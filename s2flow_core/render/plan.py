@@ -73,6 +73,7 @@ class Plan(NamedTuple):
     finished: Mask  # `painted` with the borrowed parts, which the stages below act on
     tints: dict[str, Tint]
     smooth: float
+    makeup: float  # that is added; the generator takes it off
     mouth: Expression | None
     shapes: dict[str, float]
     shares: dict[str, float]  # of each part's strokes, where that is not all
@@ -82,16 +83,8 @@ class Plan(NamedTuple):
     def is_retouching(self) -> bool:
         """It changes the photo, and the generator has no part in that."""
         drawn = self.uncovered, self.shave, self.strokes, self.restyles, self.look
-        own = (
-            self.colours,
-            self.glance,
-            self.glasses,
-            self.parts,
-            self.tints,
-            self.smooth,
-            self.mouth,
-        )
-        return not any(drawn) and (any(own) or any(self.shapes.values()))
+        own = self.colours, self.glance, self.glasses, self.parts, self.tints, self.mouth
+        return not any(drawn) and any((*own, self.smooth, self.makeup, *self.shapes.values()))
 
     def strength_of(self, part: str) -> float:
         return self.strength * self.shares.get(part, 1)
@@ -123,7 +116,7 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
         if k != "hair" and edit.share(f"colour:{k}")
     }
     parts = {name: (part, edit.share(f"part:{name}")) for name, part in edit.worn.items()}
-    draws = glasses or look or strokes or mouth or parts or any(shapes.values())
+    draws = glasses or look or strokes or mouth or parts or any(shapes.values()) or values["makeup"]
     if (draws or any(x.slider.zone != "hair" for x in settings)) and (
         obstacle := parsed.obstacle(start)
     ):
@@ -153,6 +146,7 @@ def plan_of(parsed: ParsedFace, edit: Edit) -> Plan:
         Mask(np.where(shown != in_crop(intent.stroked), shown, painted).tobytes()),
         tints,
         values.get("smooth", 0),
+        max(0, values["makeup"]),
         Expression(mouth, intent.shares.get("mouth", 1), smile) if mouth or smile else None,
         shapes,
         intent.shares | {"look": edit.share("look")},
@@ -190,7 +184,8 @@ def _settings_of(edit: Edit) -> list[Restyle]:
     if colour := edit.colours.get("hair"):
         dye = dye_of(colour)
         settings.append(Restyle("hair", dye, edit.share("colour:hair")))
-    return [x for x in settings if x.value and x.slider.source not in ("shape", "retouch")]
+    drawn = (x for x in settings if x.slider.source not in ("shape", "retouch"))
+    return [x for x in drawn if x.value and (x.value < 0 or x.slider.zone != "cosmetics")]
 
 
 def _haircut_in(start: np.ndarray, painted: np.ndarray, drawn: np.ndarray) -> Mask | None:

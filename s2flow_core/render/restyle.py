@@ -103,7 +103,7 @@ def _overlaid(
         warped(old.picture(state.final), onto_old),
         warped(new.picture(state.final), onto_new),
     )
-    regions = Regions(alpha, moving=zone.moving, lined=zone.fresh, toned=zone.toned)
+    regions = Regions(alpha, moving=zone.moving, lined=zone.fresh)
     regions = regions._replace(guide=sag)
     if zone.moving.any():  # brows grey as a beard does
         regions = regions._replace(lined=np.maximum(zone.fresh, brows))

@@ -90,7 +90,7 @@ def teeth(
     unlit = 0.8 * narrowed * smoothstep(depth, -2.6, 1) * smoothstep(lower - upper, 0, 2)
     fade = 1 - (1 - alpha) * (1 - seam) * (1 - unlit)
     offset = inside * as_rgb(alpha) + depths * as_rgb(fade - alpha)
-    finish = Finish(subject.texture, (), 0.5 * alpha) if final else None
+    finish = Finish(subject.texture, (), 0.2 * alpha) if final else None
     return Layer(roi.frame(subject.parsed.face), fade > 1e-3, fade, offset, None, finish)
 
 
@@ -120,7 +120,7 @@ def enamel_in(photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # Dark skin hides how strong the light is, but its highlights and the eyes' whites do not.
     glints = np.quantile(luminance(pixels[None]), 0.997)
     strength = max(lit.mean(), 0.5 * (lit.mean() + glints) - 0.03)
-    return (lit / lit.mean()) ** 0.24 * min(0.93, 0.19 + 0.93 * strength) * _ENAMEL
+    return (lit / lit.mean()) ** 0.38 * min(0.91, 0.17 + 0.93 * strength) * _ENAMEL
 
 
 def _inside(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..imageops.colour import as_rgb, from_hex, from_lab, luminance, to_float, to_lab
-from ..imageops.filters import resized, scaled, smoothstep
+from ..imageops.filters import normalised_blur, resized, scaled, smoothstep
 from ..imageops.matting import matte_of
 from ..imageops.morphology import dilate, distance_to, erode
 from ..labels import BROWS, EYES, LIPS, MASK_SIDE, Label, Mask, among
@@ -78,12 +78,27 @@ def _evenly(matte_of: Matte, depth: float, hue: float) -> Dye:
     return dye
 
 
+def _frame(roi: ROI, photo: np.ndarray, labels: np.ndarray, colour: np.ndarray) -> np.ndarray:
+    """Its pigment is swapped by adding, which leaves its reflections and its edges as they are."""
+    if (matte := roi.blur(rims_in(roi, photo, labels), 0.3)).sum() < 4:
+        return photo
+    light, solid = luminance(photo), matte**4
+    usual = np.average(light, weights=solid)
+    pigment = normalised_blur(
+        photo, solid * smoothstep(light, usual + 0.2, usual), 6 * roi.zoom, roi.size // 2
+    )
+    # It is rounded, and so darker toward its edges.
+    body = 0.35 + 0.45 * roi.blur(matte, 1.2) ** 2 + 1.5 * (light - luminance(pigment)).clip(0, 0.2)
+    shine = smoothstep(light - luminance(pigment), 0.1, 0.7)
+    return photo + scaled(scaled(colour, body) - pigment, matte * (1 - shine))
+
+
 _TABLE: dict[str, tuple[tuple[Label, ...], Dye]] = {
     "brows": (BROWS, dyed_brows),
     "eyes": (EYES, dyed_irises),
     "lips": (LIPS, _evenly(_lips, 0.7, 0.85)),
-    "teeth": ((Label.MOUTH,), _evenly(_enamel, 0.45, 0.75)),
-    "glasses": ((Label.GLASSES,), _evenly(rims_in, 0.85, 1)),
+    "teeth": ((Label.MOUTH,), _evenly(_enamel, 0.6, 0.75)),
+    "glasses": ((Label.GLASSES,), _frame),
 }
 
 
