@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from ..imageops.filters import gaussian
-from ..imageops.morphology import nearest_of
+from ..imageops.morphology import distance_to
 from ..labels import FACE, Label, among
 
 _BODY = (Label.NECK, Label.NECKLACE, Label.CLOTHES)
@@ -17,6 +17,7 @@ _SHOULDERS = np.stack(
     np.meshgrid(np.linspace(410, 630, 14), np.linspace(-0.1, 0.9, 8), np.linspace(220, 500, 6))
 ).reshape(3, -1, 1)
 _USUAL, _SPREAD, _UNEVENNESS = np.array([(535, 0.38, 370), (55, 0.2, 70), (30, 0.3, 90)])
+_CLOTH_FIRST = 6
 _TRUST = 0.25  # in a cell's label
 
 
@@ -40,8 +41,10 @@ def body_behind(mask: np.ndarray, region: np.ndarray, top: int, middle: int) -> 
     outline = np.where(x < 0, *(_outline(_SHOULDERS[:, i], x) for i in best))
     down = places[:, None] - top
     neck = (np.abs(x) < _NECK) & (down > _NAPE)
-    known = seen | neck[cells] & (y < outline[cells[1]])
-    is_bare = nearest_of(~seen | (labels != Label.CLOTHES), known)
+    clothed = seen & (labels == Label.CLOTHES)
+    bare = seen & ~clothed | neck[cells] & (y < outline[cells[1]])
+    # A neckline is small, so what is hidden is far likelier to be cloth.
+    is_bare = (_CLOTH_FIRST * distance_to(bare) <= distance_to(clothed)) | ~clothed.any()
     is_bare = cv2.resize(gaussian(is_bare, 1.2), mask.shape) > 0.5
     body = gaussian(neck | (down > outline) | among(mask, _BODY) & ~region, 9) > 0.5
     return (body * np.where(is_bare, Label.NECK, Label.CLOTHES)).astype(np.uint8)

@@ -20,6 +20,7 @@ from .shaping import EYE_LINE, NEVER_COVERED, with_part_of, without
 from .wide import CROP, frame_of, in_crop, laid_over
 
 _JAW = 330  # the row below which hair hangs behind the face
+_COLLAR = 560  # and that below which it hangs in front of the neck
 _ROWS = np.arange(WIDE_SIDE)[:, None]
 _TEMPLE = 150  # from an ear
 _GAP = np.ones((21, 61), np.uint8)
@@ -108,7 +109,8 @@ def _with_borrowed(mask: Mask, part: str, borrowed: BorrowedPart) -> np.ndarray:
     sides = skull & (wide == Label.HAIR) & (pixels_to(among(under, EARS)) < _TEMPLE)
     hair |= (gaussian(hair | sides, 4) > 0.5) & sides & (CROP.top + _JAW > _ROWS)
     kept = among(under, NEVER_COVERED)
-    kept[CROP.top + _JAW :] |= among(under, (*FACE, Label.NECK))[CROP.top + _JAW :]
+    throat = (wide == Label.NECK) & (CROP.top + _COLLAR > _ROWS)
+    kept |= (among(under, FACE) | throat) & (CROP.top + _JAW <= _ROWS)
     hair = connected_to(hair & ~kept, theirs == Label.HAIR)
     return np.where(hair, np.uint8(Label.HAIR), under)
 

@@ -6,12 +6,14 @@ import cv2
 import numpy as np
 
 from ..box import Box
+from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float
 from ..imageops.filters import (
     FIELD_SIDE,
     field_labels,
     gaussian,
     inpaint,
     mix,
+    normalised_blur,
     resized,
     scaled,
     smoothstep,
@@ -77,27 +79,46 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     gaps |= wanted & behind & dilate(among(ours, (*FACE, Label.NECK)), 12 * unit)
     closing = resized(smoothstep(roi.blur(dilate(gaps, 4 * unit) & wanted, 3), 0.2, 0.7), fine.side)
     alpha = np.maximum(hair.matte * allowed, closing) * _ends(part, points)
-    # Thin hair holds the colour of what was behind it, so it takes that of the hair nearby.
+    # The thinnest hair says little of its own colour, and takes that of the hair nearby.
     nearby = resized(
         inpaint(resized(hair.photo, roi.side), resized(hair.core.astype("f4"), roi.side) > 0.5),
         fine.side,
     )
-    colour = mix(nearby, hair.photo, smoothstep(hair.matte, 0.5, 0.95))
+    colour = mix(nearby, hair.own, smoothstep(hair.matte, 0.2, 0.9))
     crop = part.seen_in(Box.square(MASK_SIDE), MASK_SIDE)
     colour *= subject.illuminant / illuminant_of(crop, in_crop(part.mask))
-    shadow = (
-        0.35 * np.roll(roi.blur(wanted, 7), round(4 * roi.side / roi.box.size[0]), axis=0) * on_face
+    own_light = _light_on(
+        roi,
+        to_float(roi.frame.crop(subject.parsed.photo.pixels, roi.side)),
+        roi.labels(subject.wide_mask),
     )
-    fade = 1 - (1 - alpha) * (1 - resized(shadow * (shadow > 2e-3), fine.side))
+    colour = scaled(
+        colour, (own_light / _light_on(roi, resized(hair.photo, roi.side), theirs)).clip(0.4, 1.4)
+    )
+    # It shades the skin under it, closely and from afar, and the clothes too.
+    near, far = (
+        np.roll(roi.blur(resized(alpha, roi.side), x), round(x / 2 * roi.side / roi.box.size[0]), 0)
+        for x in (5, 18)
+    )
+    shadow = (0.3 * near + 0.45 * far) * roi.blur(roi.labels(under) != Label.BACKGROUND, 1.5)
+    passed = np.exp(-as_rgb(resized(shadow * (shadow > 2e-3), fine.side)) * SKIN_SHADOW)
+    fade = 1 - scaled(passed, 1 - alpha)
     finish = None
-    if final:  # a matte blurs the outline, and real hair ends in single strands
+    if final:  # where gaps were closed, there are no strands of its own
         cover, own = resized(alpha, roi.side), resized(colour, roi.side)
-        edge = 2 * roi.blur(cover, 5) * (1 - roi.blur(cover, 5)) * (1 - 0.5 * on_face)
+        edge = 0.5 * roi.blur(cover, 5) * (1 - roi.blur(cover, 5)) * (1 - 0.5 * on_face)
         edge += 0.8 * resized(closing * (1 - hair.matte), roi.side)
         fields = edge, slope_of(own, resized(hair.matte, roi.side), 6 * unit), own
         whole = ROI(Box.square(FIELD_SIDE), roi.side)
         finish = Finish(subject.texture, (traced(_LOOSE.wider(1 / unit), whole, *fields),))
-    return Layer(roi.frame, fade > 0, fade, scaled(colour, alpha), None, finish)
+    return Layer(roi.frame, fade[..., 2] > 0, fade, scaled(colour, alpha), None, finish)
+
+
+def _light_on(roi: WideROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How much brighter or darker each side of a head is, by its skin."""
+    skin = (labels == Label.SKIN) + np.float32(1e-6)
+    near, mean = (luminance(normalised_blur(photo, skin, x * roi.unit)) + FLARE for x in (24, 350))
+    return roi.blur(near / mean, 30)
 
 
 def _ends(part: BorrowedPart, points: np.ndarray) -> np.ndarray:
