@@ -37,9 +37,13 @@ class Hair(NamedTuple):
 
 
 def find_hair(
-    models: ModelSet, roi: WideROI, pixels: np.ndarray, labels: np.ndarray
+    models: ModelSet,
+    roi: WideROI,
+    pixels: np.ndarray,
+    labels: np.ndarray,
+    stated: np.ndarray | None = None,
 ) -> Hair | None:
-    """The pixels and labels cover the region of interest."""
+    """The pixels and labels cover the region of interest. Where they are `stated`, they stand."""
     photo, coarse = to_float(pixels), roi._replace(side=roi.box.size[0] // 2)
     small = roi.shrunk(labels, coarse.side)
     hair = small == Label.HAIR
@@ -60,6 +64,8 @@ def find_hair(
         matte, contrast = models.matte(resized(photo, len(found)), found)
     matte, contrast = (resized(x, roi.side) for x in (matte, contrast))
     matte = ((matte * resized(most, roi.side) - 0.02) / 0.96).clip(0, 1)
+    if stated is not None and stated.any():
+        matte += roi.blur(stated, 1.5) * (roi.blur(labels == Label.HAIR, 1.5) - matte)
     core = erode(matte > 0.9, 2 * roi.unit)
     if not core[::2, ::2].any():
         core = resized(depth, roi.side) > 2

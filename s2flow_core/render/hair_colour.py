@@ -65,12 +65,10 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     # The photo's edge is none of the hair's.
     labels = roi.labels(labels)
     inside = erode(roi.frame.inside(subject.parsed.photo.size, roi.side), 4 * roi.unit)
-    return find_hair(
-        subject.models,
-        roi,
-        pixels,
-        labels if inside.all() or not inside.any() else nearest_of(labels, inside),
-    )
+    labels = labels if inside.all() or not inside.any() else nearest_of(labels, inside)
+    # The network would undo a correction of the very thing that fooled it.
+    was, now = (roi.labels(x) == Label.HAIR for x in (subject.parsed.wide_mask, subject.wide_mask))
+    return find_hair(subject.models, roi, pixels, labels, was != now)
 
 
 def _change_of(

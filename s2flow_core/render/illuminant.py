@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..imageops.colour import from_lab, luminance, to_float, to_lab
-from ..imageops.filters import resized
+from ..imageops.filters import normalised_blur, resized
 from ..labels import FACE, MASK_SIDE, Label, among
+from .roi import WideROI
 
 # Of log(red / green) and log(blue / green), on the skin of CelebAMask-HQ's photos.
 _USUAL_SKIN = np.array([0.30, -0.19])
@@ -30,3 +31,10 @@ def illuminant_of(crop: np.ndarray, mask: np.ndarray) -> np.ndarray:
 def under_light(lab: np.ndarray, illuminant: np.ndarray) -> np.ndarray:
     """How N×3 CIELAB colours look in that light."""
     return to_lab((from_lab(lab[None].astype(np.float32)) * illuminant).clip(0, 1))[0]
+
+
+def light_on_head(roi: WideROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """How much brighter or darker it is on each side of a head, by the skin there."""
+    skin = (labels == Label.SKIN) + np.float32(1e-6)
+    near, mean = (luminance(normalised_blur(photo, skin, x * roi.unit)) + 0.03 for x in (16, 350))
+    return roi.blur(near / mean, 20)

@@ -6,14 +6,13 @@ import cv2
 import numpy as np
 
 from ..box import Box
-from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float
+from ..imageops.colour import SKIN_SHADOW, as_rgb, to_float
 from ..imageops.filters import (
     FIELD_SIDE,
     field_labels,
     gaussian,
     inpaint,
     mix,
-    normalised_blur,
     resized,
     scaled,
     smoothstep,
@@ -25,7 +24,7 @@ from ..masks.head_fit import sampled, sources_for
 from ..masks.shaping import EYE_LINE
 from ..masks.wide import CROP, in_crop
 from .hair import FLYAWAYS, find_hair
-from .illuminant import illuminant_of
+from .illuminant import illuminant_of, light_on_head
 from .layer import Layer
 from .roi import ROI, WideROI
 from .state import State
@@ -87,13 +86,14 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     colour = mix(nearby, hair.own, smoothstep(hair.matte, 0.2, 0.9))
     crop = part.seen_in(Box.square(MASK_SIDE), MASK_SIDE)
     colour *= subject.illuminant / illuminant_of(crop, in_crop(part.mask))
-    own_light = _light_on(
+    own_light = light_on_head(
         roi,
         to_float(roi.frame.crop(subject.parsed.photo.pixels, roi.side)),
         roi.labels(subject.wide_mask),
     )
     colour = scaled(
-        colour, (own_light / _light_on(roi, resized(hair.photo, roi.side), theirs)).clip(0.4, 1.4)
+        colour,
+        (own_light / light_on_head(roi, resized(hair.photo, roi.side), theirs)).clip(0.4, 1.4),
     )
     # It shades the skin under it, closely and from afar, and the clothes too.
     near, far = (
@@ -112,13 +112,6 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
         whole = ROI(Box.square(FIELD_SIDE), roi.side)
         finish = Finish(subject.texture, (traced(_LOOSE.wider(1 / unit), whole, *fields),))
     return Layer(roi.frame, fade[..., 2] > 0, fade, scaled(colour, alpha), None, finish)
-
-
-def _light_on(roi: WideROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """How much brighter or darker each side of a head is, by its skin."""
-    skin = (labels == Label.SKIN) + np.float32(1e-6)
-    near, mean = (luminance(normalised_blur(photo, skin, x * roi.unit)) + FLARE for x in (24, 350))
-    return roi.blur(near / mean, 30)
 
 
 def _ends(part: BorrowedPart, points: np.ndarray) -> np.ndarray:

@@ -25,19 +25,15 @@ class Patch(NamedTuple):
 
 
 def prepare(pixels: np.ndarray, hair: np.ndarray, skin: np.ndarray, path: Path) -> None:
-    """Stores a photo, its depth in hair, and the same photo with no hair; and where to look."""
+    """Stores eight layers: the photo, its depth in hair, the photo without hair, and its skin."""
     sides = (cv2.distanceTransform(x.view(np.uint8), cv2.DIST_L2, 5) for x in (hair, ~hair))
     depth = np.subtract(*(x.clip(0, 127) for x in sides))
     clear = smoothstep(depth, -_MARGIN, -2 * _MARGIN)
-    weight = gaussian(scaled_by(clear, np.dstack([pixels, 0 * clear + 1])), 14)
+    weight = gaussian(np.dstack([pixels, 0 * clear + 1]) * clear[..., None], 14)
     weight += 1e-3 * gaussian(weight, 60) + 1e-7
     bald = mix(weight[..., :3] / weight[..., 3:], pixels.astype(np.float32), clear)
     layers = np.dstack([pixels, depth + 128, bald.clip(0, 255), 255 * skin]).astype(np.uint8)
     np.save(path, layers)
-
-
-def scaled_by(weight: np.ndarray, picture: np.ndarray) -> np.ndarray:
-    return picture.astype(np.float32) * weight[..., None]
 
 
 @dataclass
