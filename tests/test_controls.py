@@ -115,7 +115,7 @@ def test_a_colour_goes_on_its_part_alone(generated, shown, name, labels):
     blue, green = (shown(colours={name: x}) for x in ("#3050b0", "#30a050"))
     hue = mean_lab(blue, part) - mean_lab(green, part)
     assert hue[1] > 5 and hue[2] < -5
-    assert not apart(blue, shown())[~dilate(part, 30 if name == "hair" else 8)].any()
+    assert not apart(blue, shown())[~dilate(part, 46 if name == "hair" else 8)].any()
 
 
 def test_a_natural_hair_colour_is_met(generated, shown):

@@ -16,8 +16,9 @@ from s2flow_core.inversion.encode import parse_face
 from s2flow_core.labels import FACE, Region, among
 from s2flow_core.masks.wide import CROP, ground_behind, in_crop, laid_over, narrowed, padded, placed
 from s2flow_core.photo.face import Face
-from s2flow_core.photo.photo import Photo
+from s2flow_core.photo.photo import Photo, read_photo
 from s2flow_core.photo.toning import toning_of
+from s2flow_core.render.hair import FLYAWAYS
 
 SQUARE = Face.filling(512)
 RED = Edit(style={"hair-red": 1})
@@ -69,7 +70,9 @@ def test_the_mask_and_a_new_colour_reach_the_ends_of_long_hair(editor, long_hair
     dyed, solid = editor.compose(portrait, RED), erode(hair & labelled, 5)
     inside, below = (mean_lab(dyed[rows], solid[rows]) for rows in (np.s_[380:500], BELOW))
     assert below[1] > 15 and np.linalg.norm(inside - below) < 6
-    assert not changed(editor, portrait, RED)[~dilate(labelled, 22)].any()
+    assert not changed(editor, portrait, RED)[
+        distance_to(labelled) * len(labelled) / 512 > FLYAWAYS + 8
+    ].any()
 
 
 @pytest.mark.parametrize("field", ["locked", "corrected"])
@@ -258,3 +261,46 @@ def test_the_background_between_curls_is_not_dyed(editor, generated):
     known = generated.wide_mask, generated.foreign
     face = parse_face(editor.models, Photo(pixels), SQUARE, known=known).with_fit(generated.fit)
     assert mean_lab(editor.compose(face, RED), erode(gaps, 3))[1] < -30
+
+
+@pytest.fixture(scope="module")
+def with_a_loose_lock(generated):
+    """Drawn hair over a plain wall, reaching out of what the mask knows."""
+    pixels = np.where((generated.mask == Label.HAIR)[..., None], small(generated), GREEN)
+    pixels = np.where(among(generated.mask, FACE)[..., None], small(generated), pixels)
+    left = np.flatnonzero(generated.mask[150] == Label.HAIR)[0]
+    lock, rng = np.zeros((2048, 2048), np.uint8), np.random.default_rng(0)
+    for spread in rng.normal(0, 2, 25):
+        along = np.linspace(0, 1, 30)
+        path = np.column_stack([left + 15 - 45 * along**0.7 + spread, 130 + 60 * along**1.5])
+        cv2.polylines(lock, [np.int32(4 * path)], False, 255, 1, cv2.LINE_AA)
+    opacity = cv2.resize(lock, (512, 512), interpolation=cv2.INTER_AREA)[..., None] / 255
+    colour = pixels[140:160, left + 10 : left + 25].mean(axis=(0, 1))
+    loose = (opacity[..., 0] > 0.7) & (distance_to(generated.mask == Label.HAIR) > 5)
+    return np.uint8(pixels + opacity * (colour - pixels)), loose, opacity[..., 0] > 0
+
+
+def test_a_loose_lock_is_dyed_and_the_wall_beside_it_is_not(editor, generated, with_a_loose_lock):
+    pixels, loose, drawn = with_a_loose_lock
+    known = generated.wide_mask, generated.foreign
+    face = parse_face(editor.models, Photo(pixels), SQUARE, known=known).with_fit(generated.fit)
+    dyed = editor.compose(face, Edit(colours={"hair": "#3050b0"}))
+    wall = dilate(loose, 14) & ~dilate(drawn | (generated.mask == Label.HAIR), 5)
+    assert loose.sum() > 40 and mean_lab(dyed, loose)[2] < -10
+    assert np.abs(dyed[wall].astype(int) - pixels[wall]).mean() < 2
+
+
+def test_a_hair_colour_and_make_up_wait_for_no_tuning(editor, photo_path):
+    portrait = editor.guess(editor.parse(read_photo(photo_path)))
+    assert changed(editor, portrait, Edit(style={"hair-red": 1, "makeup": 1})).any()
+    assert portrait.fit.tuning is None
+
+
+def test_a_neck_that_hair_hid_is_mostly_clothed():
+    y, x = np.indices((1536, 1536))
+    out = np.abs(x - 768)
+    mask = np.where((y > 800) & (out < 380), Label.CLOTHES, 0).astype(np.uint8)
+    mask[(out < 280) & (y > 300) & (y < 1300)] = Label.HAIR
+    mask[(out < 70) & (y > 650) & (y < 860)] = Label.NECK
+    behind = ground_behind(mask, mask == Label.HAIR)
+    assert (behind[950:1250, 560:980] == Label.CLOTHES).all() and behind[720, 768] == Label.NECK

@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,8 @@ from s2flow_core.train.augment import mirror_some
 from s2flow_core.train.checkpoint import Checkpoint
 from s2flow_core.train.data import LabelledPhotos, read_attributes
 from s2flow_core.train.detector import Crowds
+from s2flow_core.train.hairpieces import hairpiece
+from s2flow_core.train.muon import Muon
 from s2flow_core.train.presets import PRESETS, Schedule
 from s2flow_core.train.run import Run
 from s2flow_core.train.streams import Stream
@@ -104,7 +107,7 @@ def test_every_stage_that_needs_data_learns_from_it(editor, generated, tmp_path,
     assert "validation" in (out / "work" / "parser.log").read_text()
 
 
-def test_the_segmenter_learns_from_each_kind_of_photo(generated, tmp_path):
+def test_the_segmenter_and_the_matte_learn_from_each_kind_of_photo(generated, tmp_path):
     labelled, hair, things = (tmp_path / name for name in ("labelled", "hair", "things"))
     for folder in (labelled / "images", labelled / "masks", hair, things):
         folder.mkdir(parents=True)
@@ -115,12 +118,38 @@ def test_the_segmenter_learns_from_each_kind_of_photo(generated, tmp_path):
     Image.new("RGBA", (30, 50), "orange").save(things / "box.png")
     options = ["--labelled", labelled, "--hair", hair, "--occluders", things, "--preset", "smoke"]
     options += ["--unaligned", labelled / "images", "--covered", labelled / "images"]
-    assert main(["segmenter", *map(str, options), "--out", str(tmp_path / "run")]) == 0
+    assert main(["segmenter", "matting", *map(str, options), "--out", str(tmp_path / "run")]) == 0
+    assert all(x.isfinite().all() for x in load_file(tmp_path / "run/matting.safetensors").values())
     made, shipped = (load_file(at / "segmenter.safetensors") for at in (tmp_path / "run", WEIGHTS))
     assert all(x.isfinite().all() for x in made.values())
     assert not torch.equal(made["classify.2.weight"], shipped["classify.2.weight"])
     covered = np.load(tmp_path / "run" / "work" / "segmenter-scenes" / "covered-0.npz")["allowed"]
     assert not (covered & 1 << Region.HAIR).any() and (covered == 1 << Region.FACE).any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_drawn_hair_has_a_solid_mass_clear_ground_and_strands_between(seed):
+    opacity = hairpiece(np.random.default_rng(seed))[..., 1]
+    assert min((opacity == 0).mean(), (opacity == 255).mean(), (opacity % 255 > 0).mean()) > 0.03
+
+
+def test_muon_fits_a_convolution_and_resumes_where_it_was():
+    torch.manual_seed(0)
+    true, net = (torch.nn.Conv2d(4, 16, 3) for _ in range(2))
+    x, optimiser = torch.randn(8, 4, 8, 8), Muon(net, 0.02, 0)
+
+    def step(net, optimiser):
+        optimiser.zero_grad()
+        (loss := (net(x) - true(x).detach()).square().mean()).backward()
+        optimiser.step()
+        return loss.item()
+
+    losses = [step(net, optimiser) for _ in range(80)]
+    assert losses[-1] < 0.05 * losses[0]
+    resumed = Muon(twin := deepcopy(net), 0.02, 0)
+    resumed.load_state_dict(deepcopy(optimiser.state_dict()))
+    step(net, optimiser), step(twin, resumed)
+    assert torch.equal(net.weight, twin.weight) and torch.equal(net.bias, twin.bias)
 
 
 def test_the_detector_learns_from_yunets_labels(generated, shared, tmp_path):

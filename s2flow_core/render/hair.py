@@ -2,18 +2,20 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ..imageops.colour import to_float, to_lab
-from ..imageops.filters import gaussian, resized, scaled, smoothstep
+from ..imageops.filters import gaussian, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import distance_to, erode
 from ..labels import BARE, SURROUNDINGS, Label, among
 from ..models.model_set import ModelSet
 from .roi import WideROI
 
-FLYAWAYS = 64  # how far from the label they are looked for, in mask pixels
+FLYAWAYS = 40  # how far from the label they are looked for, in mask pixels
 _ON_SKIN = 28
 _LEAST = 200  # of those pixels
+_HUE_FIRST = np.array([[0.3, 2, 2]], np.float32)  # of CIELAB: a highlight is light too
 _FINEST = 1280  # side that the network sees
 
 
@@ -58,7 +60,10 @@ def find_hair(
         ]
     )
     # From afar it sees whole locks that the label misses, and from close by their strands.
-    matte, contrast = models.matte(resized(photo, coarse.side), hair)
+    far = resized(photo, coarse.side)
+    solid = 1 - _gaps(roi, far, small, depth, away)
+    matte, contrast = models.matte(far, hair & (solid > 0.5))
+    most *= np.where(hair, solid, 1)
     if roi.side > coarse.side:
         found = resized(gaussian(matte * most, 1), min(roi.side, _FINEST)) > 0.4
         matte, contrast = models.matte(resized(photo, len(found)), found)
@@ -70,3 +75,17 @@ def find_hair(
     if not core[::2, ::2].any():
         core = resized(depth, roi.side) > 2
     return Hair(roi, photo, labels, matte, core, contrast)
+
+
+def _gaps(
+    roi: WideROI, photo: np.ndarray, labels: np.ndarray, depth: np.ndarray, away: np.ndarray
+) -> np.ndarray:
+    """The label covers whatever shows between curls: what has the background's very colour."""
+    lab, behind = to_lab(photo), among(labels, SURROUNDINGS)
+    front, back = (
+        normalised_blur(lab, x + np.float32(1e-6), 14 * roi.unit)
+        for x in (smoothstep(depth, 3, 20) ** 2, behind & (away > 6))
+    )
+    apart, off = (np.sqrt(cv2.transform(x**2, _HUE_FIRST)) for x in (front - back, lab - back))
+    near = smoothstep(distance_to(behind) / roi.unit, 60, 35)
+    return smoothstep(off / (apart + 1), 0.4, 0.1) * smoothstep(apart, 18, 32) * near

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..imageops.colour import mean_lab, to_float
 from ..imageops.filters import resized, smoothstep
-from ..imageops.morphology import erode, nearest_of
+from ..imageops.morphology import distance_to, erode, nearest_of
 from ..labels import BROWS, MASK_SIDE, Label, Mask, among
 from ..masks.wide import CROP
 from ..nets.matting import STRIDE
@@ -68,7 +68,8 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     labels = labels if inside.all() or not inside.any() else nearest_of(labels, inside)
     # The network would undo a correction of the very thing that fooled it.
     was, now = (roi.labels(x) == Label.HAIR for x in (subject.parsed.wide_mask, subject.wide_mask))
-    return find_hair(subject.models, roi, pixels, labels, was != now)
+    stated = now & ~was | ~now & (distance_to(was & ~now) < FLYAWAYS * roi.unit)
+    return find_hair(subject.models, roi, pixels, labels, stated)
 
 
 def _change_of(

@@ -18,7 +18,7 @@ _RADII = 1.5, 12  # that part strands, locks and the light on the head
 _TOE = 3  # of CIELAB L: below it, there is more noise than hair
 _LIT = 25  # how much more L than the mean the best lit locks have
 _FAR = 30  # a change of L past which hair is of another kind
-# Real hair, on CelebAMask-HQ: by its mean L, the spread of strands, locks and light, as shares of it.
+# Real hair, on CelebAMask-HQ: by its mean L, the relative spread of strands, locks and light.
 _MEANS = 9, 17, 26, 37, 47, 58, 100
 _SPREADS = (
     (0.18, 0.15, 0.11, 0.081, 0.071, 0.051, 0.02),

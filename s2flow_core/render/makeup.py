@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from ..box import Box
 from ..imageops.colour import as_rgb, luminance, to_float
-from ..imageops.filters import blur, gaussian, resized, smoothstep
+from ..imageops.filters import FIELD_SIDE, blur, gaussian, resized, smoothstep
 from ..imageops.morphology import erode, feather
 from ..labels import BROWS, EYES, MASK_SIDE, Label, Mask, among
 from ..masks.eyes import Lids
 from .layer import Layer
 from .plan import Tint
+from .roi import ROI
 from .state import Rendering
 from .subject import Subject, stage
 from .tints import tinted
@@ -23,8 +25,7 @@ def made_up(
     subject: Subject, rendering: Rendering, mask: Mask, amount: float, final: bool
 ) -> Rendering:
     side, labels = (1 + final) * MASK_SIDE, mask.labels
-    y, x = (np.indices((side, side), np.float32, sparse=True)[i] for i in (0, 1))
-    y, x = ((axis + 0.5) * (MASK_SIDE / side) - 0.5 for axis in (y, x))
+    y, x = ROI(Box.square(FIELD_SIDE), side).grid
     shadow, liner, blush = np.zeros((3, side, side), np.float32)
     for eye in (labels == label for label in EYES if (labels == label).sum() > 60):
         lids, height = Lids.of(eye), np.nonzero(eye)[0].mean()

@@ -1,6 +1,5 @@
 """A new hair colour: the photo's own locks and strands, in the tones and hues of real hair."""
 
-
 import cv2
 import numpy as np
 
@@ -44,9 +43,8 @@ def recolour(
     finish = None
     if texture:
         inside = roi.blur(hair.core, 3) ** 4
-        slope = slope_of(
-            *(resized(x, roi.side // 2) for x in (np.sqrt(photo), matte)), 8 * roi.unit
-        )
+        half = roi.side // 2
+        slope = slope_of(np.sqrt(resized(photo, half)), resized(matte, half), 8 * roi.unit)
         kinds = (
             (_LOCK, amount * blank, dyed),
             (SCALP, amount * blank, dyed),

@@ -67,7 +67,7 @@ def _wig(subject: Subject, part: BorrowedPart, mask: Mask, final: bool) -> Layer
     wanted = ours == Label.HAIR
     from_wanted = distance_to(wanted) / unit
     on_face = roi.blur(among(ours, (*FACE, Label.NECK)), 2)
-    reach = FLYAWAYS * (0.4 - 0.3 * on_face)
+    reach = FLYAWAYS * (0.65 - 0.5 * on_face)
     allowed = resized(smoothstep(from_wanted / reach, 1, 0.2), fine.side)
     # Where their head was wider, there is more of the hair beside it, in this head's shade.
     gaps = wanted & (theirs != Label.HAIR) & ~among(theirs, (Label.BACKGROUND, Label.CLOTHES))

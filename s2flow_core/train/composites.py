@@ -78,7 +78,7 @@ class Composites:
             colour = blurred[..., :3] / (opacity[..., None] + 1e-3)
         if rng.random() < 0.6:
             shadow = gaussian(opacity, 2.5 * 8 ** rng.random()) * rng.uniform(0, 1)
-            shadow = cv2.getRectSubPix(shadow, (SIDE, SIDE), SIDE / 2 + rng.normal(0, 4, 2))
+            shadow = cv2.getRectSubPix(shadow, (SIDE, SIDE), rng.normal(SIDE / 2, 4, 2).tolist())
             ground = ground * np.exp(-as_rgb(shadow) * SKIN_SHADOW ** rng.uniform(0, 2.5)).astype(
                 "f4"
             )
@@ -206,6 +206,8 @@ def _photographed(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     grain = rng.standard_normal((SIDE, SIDE), np.float32) * np.float32(0.03 * rng.random() ** 3)
     pixels = cv2.add(255 * picture, as_rgb(255 * grain), dtype=cv2.CV_8U)
     if rng.random() < 0.5:
-        _, file = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, rng.integers(70, 98)])
+        _, file = cv2.imencode(
+            ".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(70, 98))]
+        )
         pixels = np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR))
     return pixels

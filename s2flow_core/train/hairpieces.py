@@ -25,7 +25,7 @@ class _Style(NamedTuple):
     frizz: float
 
 
-def noise(rng: np.random.Generator, cells: int, side: int = SIDE) -> np.ndarray:
+def noise(rng: np.random.Generator, cells: int | np.integer, side: int = SIDE) -> np.ndarray:
     values = rng.standard_normal((cells, cells), np.float32)
     return cv2.resize(values, (side, side), interpolation=cv2.INTER_CUBIC)
 
