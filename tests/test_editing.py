@@ -61,7 +61,8 @@ def test_sliders_change_the_person_and_not_the_background(editor, portrait, name
         Label.HAIR if name in HAIR_COLOURS else Label.LOWER_LIP if name == "makeup" else Label.SKIN
     )
     assert change[portrait.mask == target].mean() > 2
-    margin = 100 if name == "gender" else 20  # its wider jaw pushes the background aside
+    # A wider jaw pushes the background aside, and flyaways lie outside the label.
+    margin = 100 if name == "gender" else 20 if name in ("beard", "makeup") else 44
     assert change[erode(portrait.mask == Label.BACKGROUND, margin)].max() == 0
 
 
