@@ -150,6 +150,16 @@ def test_borrowed_glasses_have_their_colour_and_worn_ones_take_another(
     assert reds < 0.2 * own[0] and blues > 0.6 * own[0]
 
 
+def test_a_solid_frame_is_borrowed_with_its_own_markings(editor, generated, shown, retaken):
+    worn = np.where(among(generated.mask, EYES), generated.mask, stroked(generated, "glasses"))
+    picture = editor.render(generated, Edit(worn, colours={"glasses": "#102080"})).copy()
+    left = picture[:, :512]
+    left[to_lab(to_float(left))[..., 2] < -20] //= np.uint8(3)
+    borrowed = to_lab(to_float(shown(parts={"glasses": retaken(picture).part("glasses")})[180:310]))
+    dull, bright = (np.count_nonzero(x[..., 2] < -25) for x in np.hsplit(borrowed, 2))
+    assert bright > 300 and dull < bright / 3
+
+
 @pytest.mark.parametrize(("name", "slider"), [("eyes", {"eyes": -1}), ("mouth", {"smile": 1})])
 def test_a_part_from_another_frame_mends_this_one(editor, generated, shown, retaken, name, slider):
     spoiled = retaken(editor.render(generated, Edit(style=slider)))

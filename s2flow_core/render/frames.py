@@ -1,5 +1,6 @@
 """The frame of glasses in a photo: where it lies within their label, and what it is made of."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -7,14 +8,15 @@ import cv2
 import numpy as np
 
 from ..imageops.colour import as_rgb, from_hex, to_float, to_lab, tones_of
-from ..imageops.filters import FIELD_SIDE, inpaint, resized, smoothstep
-from ..imageops.morphology import close, connected_to, dilate, distance_to, erode
+from ..imageops.filters import FIELD_SIDE, inpaint, mix, normalised_blur, resized, smoothstep
+from ..imageops.morphology import close, connected_to, convex_hull, dilate, distance_to, erode
 from ..labels import BROWS, EYES, MASK_SIDE, Label, among
 from ..masks.borrowing import BorrowedPart
 from ..masks.wide import in_crop
 from .roi import ROI
 
 _WIRE, _THICKEST = 3, 13  # in mask pixels
+_LEAST_LENS = 1000  # of them
 _WEIGHTS = np.array([1, 1.5, 1.5], np.float32)  # of CIELAB: shadows differ in lightness too
 _SUM = np.ones((1, 3), np.float32)
 Colour = tuple[float, ...]
@@ -31,15 +33,27 @@ class Rim(NamedTuple):
         return Rim(self.width, tuple(dark), tuple(light))
 
 
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """A solid frame as it was photographed. Its fields cover the region of interest."""
+
+    roi: ROI
+    frame: np.ndarray
+    lenses: np.ndarray
+    colour: np.ndarray  # as shares of the light
+
+
 class Material(NamedTuple):
     brow: Rim = Rim(7)
     cheek: Rim = Rim(4.6)
     clear: float = 1  # how much of it is tortoiseshell, which the skin shows through
     tint: Colour | None = None  # what its lenses let through, if they are dark
+    cutout: Cutout | None = None
+    dyed: float = 0  # how far the rims' colours stand in for the cutout's
 
     def coloured(self, colour: str, share: float) -> "Material":
         brow, cheek = (rim.coloured(from_hex(colour), share) for rim in (self.brow, self.cheek))
-        return Material(brow, cheek, self.clear * (1 - share), self.tint)
+        return Material(brow, cheek, self.clear * (1 - share), self.tint, self.cutout, share)
 
 
 def rims_in(roi: ROI, photo: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -123,7 +137,34 @@ def material_of(part: BorrowedPart) -> Material:
     lens = photo[depth > _THICKEST]
     passed = (np.median(lens, axis=0) / skin[10]).clip(0.05, 1) if len(lens) else np.ones(3)
     dark = passed.mean() < 0.5 or passed[2] > 1.5 * passed[0]
-    return Material(rims[0], rims[1], 0.25, tuple((0.45 * passed).tolist()) if dark else None)
+    tint = tuple((0.45 * passed).tolist()) if dark else None
+    cutout = _cut_out(roi, photo / white, matte, depth, rims[1].width)
+    return Material(rims[0], rims[1], 0.25, tint, cutout)
+
+
+def _cut_out(
+    roi: ROI, photo: np.ndarray, matte: np.ndarray, depth: np.ndarray, width: float
+) -> Cutout | None:
+    """None unless the matte shows nearly all of two rims."""
+    solid = roi.blur(close(matte > 0.5, 1.5 * roi.zoom), 0.8) > 0.5
+    cores = erode(~solid & (depth > 1), 6 * roi.zoom)
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(cores.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA] * (MASK_SIDE / roi.side) ** 2
+    if len(found := 1 + np.flatnonzero(areas > _LEAST_LENS)) != 2:
+        return None
+    # A lens is convex, whatever pads and lashes lie in it.
+    lenses = np.any([convex_hull(pieces == each) for each in found], axis=0)
+    lenses = roi.blur(distance_to(lenses) < 6 * roi.zoom, 2) > 0.5
+    rims = distance_to(lenses) < width * roi.zoom
+    if solid[rims & ~lenses].mean() < 0.6:
+        return None
+    whole = connected_to(close(rims | solid & (depth > -4), 2 * roi.zoom), lenses)
+    for each in found:  # the matte has dents where a rim mirrors the light
+        whole |= convex_hull(whole & (distance_to(pieces == each) < (_THICKEST + 1) * roi.zoom))
+    frame = (roi.blur(whole, 3) > 0.5) & ~lenses
+    inside = erode(frame & close(solid, 3 * roi.zoom), 0.7 * roi.zoom)
+    colour = mix(normalised_blur(photo, inside, roi.zoom, roi.size), photo, roi.blur(inside, 0.3))
+    return Cutout(roi, frame, lenses, colour)
 
 
 def _depth(labels: np.ndarray) -> np.ndarray:

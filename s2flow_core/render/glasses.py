@@ -8,10 +8,10 @@ import numpy as np
 from ..box import Box
 from ..imageops.colour import FLARE, SKIN_SHADOW, as_rgb, luminance, to_float, tones_of
 from ..imageops.filters import field_labels, gaussian, normalised_blur, resized, smoothstep
-from ..imageops.morphology import dilate
+from ..imageops.morphology import dilate, distance_to
 from ..labels import FACE, MASK_SIDE, Label, Mask, among
 from ..masks.spectacles import Spectacles
-from .frames import Material
+from .frames import Cutout, Material
 from .layer import Layer
 from .roi import ROI
 from .subject import Subject, stage
@@ -126,6 +126,8 @@ def _shade(
     face = among(labels, FACE)
     outline, lens, beyond = pair.front(x, y)
     frame, (arm, shown) = np.maximum(outline, -lens), pair.arms(x, y, labels != Label.BACKGROUND)
+    if material.cutout:
+        frame, lens, photographed = _placed(material.cutout, pair, canvas)
     # How the front curves round the head, how far down it each pixel is, and its flaws.
     wrap = fine((x - pair.bridge) / 330 + pair.turn / 90)
     down = fine((y - pair.top) / (pair.bottom - pair.top))
@@ -183,10 +185,37 @@ def _shade(
         0.5 * _ACETATE,
         np.maximum(light.black, 0.6 * dark * light.white) + 0.12 * light.skin,
     )
-    canvas.lay(canvas.cover(frame), *acetate(frame))
+    passed, reflected = acetate(frame)
+    if material.cutout:
+        real = np.maximum(light.black, photographed * light.white)
+        canvas.lay(canvas.cover(frame), 0 * passed, real + material.dyed * (reflected - real))
+        return lens
+    canvas.lay(canvas.cover(frame), passed, reflected)
     rivets = np.hypot(np.abs(beyond - 1.5) - 2.1, y - pair.hinge) - 0.85
     canvas.lay(0.6 * (pair.stoutness > 0.7) * canvas.cover(rivets), 0 * _ACETATE, 0.8 * light.white)
     return lens
+
+
+def _placed(cutout: Cutout, pair: Spectacles, canvas: Canvas) -> list[np.ndarray]:
+    """Signed distances to its frame and lenses, and its colours, fitted to the pair."""
+    zoom, (rows, columns) = cutout.roi.side / MASK_SIDE, np.nonzero(cutout.lenses)
+    middle, rim = (columns.min() + columns.max()) // 2, pair.widths[1]
+    bridge = (columns[columns < middle].max() + columns[columns >= middle].min()) / 2
+    ends = np.array([-1, 1]) * (np.array(pair.reaches) - rim)
+    steps = (np.array([columns.min(), columns.max()]) - bridge) / ends
+    x = bridge + (canvas.x - pair.bridge) * np.where(canvas.x < pair.bridge, *steps)
+    y = rows.min() + (canvas.y - pair.top - pair.widths[0]) * steps.mean()
+    points = np.dstack([x, y]).astype(np.float32)
+
+    def distance(region: np.ndarray) -> np.ndarray:
+        signed = (distance_to(region) - distance_to(~region)) * (len(region) / MASK_SIDE / zoom)
+        return cv2.remap(
+            gaussian(signed, 0.7 * zoom), points, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+
+    colour = gaussian(cutout.colour, 0.35 * zoom / canvas.zoom)
+    colour = cv2.remap(colour, canvas.fine(points), None, cv2.INTER_LINEAR)
+    return [distance(cutout.frame), distance(cutout.lenses), colour]
 
 
 def _spot(x: np.ndarray, y: np.ndarray | float) -> np.ndarray:

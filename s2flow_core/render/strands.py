@@ -40,7 +40,7 @@ class Growth(NamedTuple):
 
 SCALP = Growth(30_000, 0.1, 0.0007, 0.08, 0.42)
 BROW = Growth(135_000, 0.03, 0.0008, 0.18, 0.3)
-BEARD = Growth(240_000, 0.022, 0.0006, 0.34, 0.6)
+BEARD = Growth(380_000, 0.019, 0.00048, 0.45, 0.75)
 
 
 class Strands(NamedTuple):
