@@ -286,7 +286,7 @@ def test_a_loose_lock_is_dyed_and_the_wall_beside_it_is_not(editor, generated, w
     face = parse_face(editor.models, Photo(pixels), SQUARE, known=known).with_fit(generated.fit)
     dyed = editor.compose(face, Edit(colours={"hair": "#3050b0"}))
     wall = dilate(loose, 14) & ~dilate(drawn | (generated.mask == Label.HAIR), 5)
-    assert loose.sum() > 40 and mean_lab(dyed, loose)[2] < -10
+    assert loose.sum() > 40 and mean_lab(dyed, loose)[2] < min(0, mean_lab(pixels, loose)[2] - 20)
     assert np.abs(dyed[wall].astype(int) - pixels[wall]).mean() < 2
 
 

@@ -97,7 +97,7 @@ def _add_loose_locks(
     things = (half == Label.HAT) | (owner > 0)
     specks = things & ~connected_to(things, erode(things, _SPECK))
     free = among(half, (*SURROUNDINGS, Label.NECK)) & (owner == 0) | specks
-    found = connected_to(hair | free & (gaussian(matte, 1) > 0.5), hair) & ~hair
+    found = connected_to(hair | free & (gaussian(matte, 1) > 0.45), hair) & ~hair
     found = resized(gaussian(found | hair, 0.7), WIDE_SIDE) > 0.5
     found &= free.repeat(2, 0).repeat(2, 1)
     mask[found], foreign[found] = Label.HAIR, 0

@@ -8,7 +8,7 @@ import numpy as np
 from ..imageops.colour import to_float, to_lab
 from ..imageops.filters import gaussian, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import distance_to, erode
-from ..labels import BARE, SURROUNDINGS, Label, among
+from ..labels import SURROUNDINGS, Label, among
 from ..models.model_set import ModelSet
 from .roi import WideROI
 
@@ -52,23 +52,30 @@ def find_hair(
     away, depth = (distance_to(x) / roi.unit for x in (hair, ~hair))
     if 4 * np.count_nonzero(depth > 2) < _LEAST:
         return None
-    most = np.maximum.reduce(
+    behind, skin = among(small, SURROUNDINGS), among(small, (Label.SKIN, Label.NECK))
+    far = resized(photo, coarse.side)
+    # The label covers whatever shows between curls, and the network takes some shine for a gap.
+    like_behind, like_any = (_likeness(roi, far, depth, x & (away > 6)) for x in (behind, ~hair))
+    gaps = (
+        hair
+        * smoothstep(like_behind, 0.6, 0.95)
+        * smoothstep(distance_to(behind) / roi.unit, 60, 35)
+    )
+    least = smoothstep(depth, 6, 22) * smoothstep(like_any, 0.45, 0.2) * (1 - gaps)
+    most = (1 - smoothstep(gaps, 0.6, 1)) * np.maximum.reduce(
         [
             smoothstep(away, 6, 2),
-            smoothstep(away, _ON_SKIN, _ON_SKIN / 3) * gaussian(among(small, BARE), 1),
-            smoothstep(away, FLYAWAYS, 0.7 * FLYAWAYS) * gaussian(among(small, SURROUNDINGS), 1),
+            smoothstep(away, _ON_SKIN, _ON_SKIN / 3) * gaussian(skin, 1),
+            smoothstep(away, FLYAWAYS, 0.7 * FLYAWAYS) * gaussian(behind, 1),
         ]
     )
     # From afar it sees whole locks that the label misses, and from close by their strands.
-    far = resized(photo, coarse.side)
-    solid = 1 - _gaps(roi, far, small, depth, away)
-    matte, contrast = models.matte(far, hair & (solid > 0.5))
-    most *= np.where(hair, solid, 1)
+    matte, contrast = models.matte(far, hair & (gaps < 0.4))
     if roi.side > coarse.side:
-        found = resized(gaussian(matte * most, 1), min(roi.side, _FINEST)) > 0.4
+        found = resized(gaussian(np.maximum(matte * most, least), 1), min(roi.side, _FINEST)) > 0.5
         matte, contrast = models.matte(resized(photo, len(found)), found)
-    matte, contrast = (resized(x, roi.side) for x in (matte, contrast))
-    matte = ((matte * resized(most, roi.side) - 0.02) / 0.96).clip(0, 1)
+    matte, contrast, least, most = (resized(x, roi.side) for x in (matte, contrast, least, most))
+    matte = np.maximum(0.75 * least, ((matte * most - 0.04) / 0.94).clip(0, 1))
     if stated is not None and stated.any():
         matte += roi.blur(stated, 1.5) * (roi.blur(labels == Label.HAIR, 1.5) - matte)
     core = erode(matte > 0.9, 2 * roi.unit)
@@ -77,15 +84,12 @@ def find_hair(
     return Hair(roi, photo, labels, matte, core, contrast)
 
 
-def _gaps(
-    roi: WideROI, photo: np.ndarray, labels: np.ndarray, depth: np.ndarray, away: np.ndarray
-) -> np.ndarray:
-    """The label covers whatever shows between curls: what has the background's very colour."""
-    lab, behind = to_lab(photo), among(labels, SURROUNDINGS)
+def _likeness(roi: WideROI, photo: np.ndarray, depth: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """1 where a pixel has the colour of the other region nearby, if that is not the hair's."""
+    lab = to_lab(photo)
     front, back = (
         normalised_blur(lab, x + np.float32(1e-6), 14 * roi.unit)
-        for x in (smoothstep(depth, 3, 20) ** 2, behind & (away > 6))
+        for x in (smoothstep(depth, 3, 20) ** 2, other)
     )
     apart, off = (np.sqrt(cv2.transform(x**2, _HUE_FIRST)) for x in (front - back, lab - back))
-    near = smoothstep(distance_to(behind) / roi.unit, 60, 35)
-    return smoothstep(off / (apart + 1), 0.4, 0.1) * smoothstep(apart, 18, 32) * near
+    return (1 - off / (apart + 1)).clip(0) * smoothstep(apart, 12, 30)

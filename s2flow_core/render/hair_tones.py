@@ -78,8 +78,8 @@ def _bands(hair: Hair, log: np.ndarray, lighter: float) -> list[np.ndarray]:
     blur = hair.roi.blur
     # Toward its edge, what is lighter than the hair further in is partly skin or background.
     deep, weight = (x + np.float32(1e-4) for x in (blur(hair.core, 3) ** 4, hair.matte**2))
-    above = (log - blur(log * deep, 8) / blur(deep, 8)).clip(0)
-    log = log - 0.8 * lighter * smoothstep(blur(hair.matte, 4), 1, 0.85) * above
+    above = (blur(log * weight, 2) / blur(weight, 2) - blur(log * deep, 8) / blur(deep, 8)).clip(0)
+    log = log - 0.7 * lighter * smoothstep(blur(hair.matte, 4), 1, 0.85) * above
     smooth = [log, *(blur(log * weight, x) / blur(weight, x) for x in _RADII)]
     return [*(fine - broad for fine, broad in pairwise(smooth)), smooth[-1]]
 

@@ -23,6 +23,7 @@ from .strands import SCALP, slope_of, traced
 from .texture import Finish, Texture
 
 _WHOLE_DYE = 20  # the CIELAB distance past which little of the old colour shows
+_WISP = SCALP._replace(seeds=150_000, length=0.045, width=0.0005, stray=0.16, contrast=0.45)
 _LOCK = SCALP._replace(seeds=5000, length=0.16, width=0.002, contrast=0.6)
 
 
@@ -34,7 +35,7 @@ def recolour(
     amount = min(1.0, max(dye, float(np.linalg.norm(change)) / _WHOLE_DYE))
     # Thin hair says little of its own colour, and is taken to be like the hair nearby.
     nearby = normalised_blur(own, matte**3, 4 * roi.unit, roi.side // 4)
-    lab = to_lab(mix(nearby, own, 0.4 + 0.6 * smoothstep(matte, 0.2, 0.9)))
+    lab = to_lab(mix(nearby, own, 0.6 + 0.4 * smoothstep(matte, 0.2, 0.8)))
     colour = hair.colour + change
     lightness, gain, blank = retoned(hair, lab[..., 0], float(colour[0]))
     new = from_lab(with_hue(hair, lab, lightness, colour))
@@ -42,17 +43,22 @@ def recolour(
     new = own + amount * (new - own)
     finish = None
     if texture:
-        inside = roi.blur(hair.core, 3) ** 4
+        inside, cover = roi.blur(hair.core, 3) ** 4, roi.blur(matte, 3)
+        # A lighter edge has lost the contrast that showed its hairs.
+        rim = (
+            0.8 * float(smoothstep(change[0], 8, 30)) * smoothstep(cover, 0.15, 0.6) * (1 - inside)
+        )
         half = roi.side // 2
         slope = slope_of(np.sqrt(resized(photo, half)), resized(matte, half), 8 * roi.unit)
         kinds = (
-            (_LOCK, amount * blank, dyed),
-            (SCALP, amount * blank, dyed),
-            (SCALP, whitening, 1.3 * roi.blur(dyed, 5) + 0.16),
+            (_LOCK, blank * inside, dyed),
+            (SCALP, blank * inside, dyed),
+            (_WISP, rim, new),
+            (SCALP, whitening * inside, 1.3 * roi.blur(dyed, 5) + 0.16),
         )
         whole = ROI(Box.square(FIELD_SIDE), len(photo))
         strands = (
-            traced(growth.wider(1 / roi.unit), whole, density * inside, slope, tone)
+            traced(growth.wider(1 / roi.unit), whole, density, slope, tone)
             for growth, density, tone in kinds
         )
         finish = Finish(texture, tuple(strands))

@@ -91,7 +91,9 @@ def traced(
     colours, gain = _at(colour, paths), np.exp(growth.contrast * (light[..., None] - 0.3))
     grey = colours.mean(axis=2, keepdims=True) + 0.01
     shine = (0.75 * colours + 0.25 * grey) * (1 + FLARE / grey)  # paler than the hair
-    colours = (colours * gain.clip(0, 1) + shine * (gain - 1).clip(0)).clip(0, 1)
+    # Light from deeper in has met more pigment.
+    deep = colours * gain.clip(0, 1) * ((colours + 0.01) / grey) ** (0.9 * (1 - gain).clip(0))
+    colours = (deep + shine * (gain - 1).clip(0)).clip(0, 1)
     return Strands(paths, np.dstack([colours * width[..., None], width]).astype(np.float32))
 
 

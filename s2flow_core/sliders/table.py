@@ -120,7 +120,7 @@ SLIDERS = {
     ),
     "hair-black": _hair("black", 10, 0.5, 0.5),
     "hair-brown": _hair("brown", 25, 8, 12),
-    "hair-blond": _hair("blond", 56, 7.5, 22),
+    "hair-blond": _hair("blond", 56, 8.5, 21),
     "hair-red": _hair("red", 33, 22, 25),
     "hair-gray": _hair("gray", 56, 1, 3),
     "smile": _shape("Smile", "Serious to smiling; past half way the lips part", "Expression"),
