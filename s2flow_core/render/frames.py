@@ -162,9 +162,19 @@ def _cut_out(
     for each in found:  # the matte has dents where a rim mirrors the light
         whole |= convex_hull(whole & (distance_to(pieces == each) < (_THICKEST + 1) * roi.zoom))
     frame = (roi.blur(whole, 3) > 0.5) & ~lenses
+    if _balance(frame) < 0.8:  # a shadow was taken for frame
+        return None
     inside = erode(frame & close(solid, 3 * roi.zoom), 0.7 * roi.zoom)
     colour = mix(normalised_blur(photo, inside, roi.zoom, roi.size), photo, roi.blur(inside, 0.3))
     return Cutout(roi, frame, lenses, colour)
+
+
+def _balance(frame: np.ndarray) -> float:
+    """The smaller half's area, as a share of the larger one's."""
+    (columns,) = np.nonzero(frame.any(axis=0))
+    halves = np.array_split(frame[:, columns[0] : columns[-1] + 1], 2, axis=1)
+    smaller, larger = sorted(half.sum() for half in halves)
+    return float(smaller / larger)
 
 
 def _depth(labels: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..imageops.colour import to_float, to_lab
+from ..imageops.colour import luminance, to_float, to_lab
 from ..imageops.filters import gaussian, normalised_blur, resized, scaled, smoothstep
 from ..imageops.morphology import distance_to, erode
 from ..labels import SURROUNDINGS, Label, among
@@ -62,6 +62,8 @@ def find_hair(
         * smoothstep(distance_to(behind) / roi.unit, 60, 35)
     )
     least = smoothstep(depth, 6, 22) * smoothstep(like_any, 0.45, 0.2) * (1 - gaps)
+    usual = normalised_blur(far, smoothstep(depth, 3, 20) + np.float32(1e-6), 14 * roi.unit)
+    least *= smoothstep(luminance(far - usual), 0.28, 0.12)
     most = (1 - smoothstep(gaps, 0.6, 1)) * np.maximum.reduce(
         [
             smoothstep(away, 6, 2),
@@ -75,7 +77,7 @@ def find_hair(
         found = resized(gaussian(np.maximum(matte * most, least), 1), min(roi.side, _FINEST)) > 0.5
         matte, contrast = models.matte(resized(photo, len(found)), found)
     matte, contrast, least, most = (resized(x, roi.side) for x in (matte, contrast, least, most))
-    matte = np.maximum(0.75 * least, ((matte * most - 0.04) / 0.94).clip(0, 1))
+    matte = np.maximum(0.97 * least, ((matte * most - 0.04) / 0.94).clip(0, 1))
     if stated is not None and stated.any():
         matte += roi.blur(stated, 1.5) * (roi.blur(labels == Label.HAIR, 1.5) - matte)
     core = erode(matte > 0.9, 2 * roi.unit)

@@ -69,7 +69,10 @@ def _hair_in(subject: Subject, state: State, cut: Mask | None) -> Hair | None:
     # The network would undo a correction of the very thing that fooled it.
     was, now = (roi.labels(x) == Label.HAIR for x in (subject.parsed.wide_mask, subject.wide_mask))
     stated = now & ~was | ~now & (distance_to(was & ~now) < FLYAWAYS * roi.unit)
-    return find_hair(subject.models, roi, pixels, labels, stated)
+    found = find_hair(subject.models, roi, pixels, labels, stated)
+    if found and (core := found.core & inside)[::2, ::2].any():
+        return found._replace(core=core)
+    return found
 
 
 def _change_of(

@@ -54,12 +54,12 @@ def retoned(hair: Hair, old: np.ndarray, mean: float) -> Tones:
         gains.append(float(wanted / usual * np.clip(usual / (spread + 1e-3), 0.6, 2) ** 0.5))
     # Dark hair is streaked by its shine, and light hair by the gaps between its locks.
     strands, locks = (
-        gain * ((1 + 0.4 * darker) * x + (0.7 * lighter - 0.6 * darker) * x.clip(None, 0))
+        gain * ((1 + 0.8 * darker) * x + (0.7 * lighter - 0.8 * darker) * x.clip(None, 0))
         for x, gain in zip(bands[:2], gains, strict=False)
     )
     # Fair hair's ends are lighter than its roots, which a dark dye evens out.
     room = math.log(100 / (mean + _TOE)) + 0.1
-    broad = _rolled_off(bands[2] * (gains[2] * (1 - 0.5 * darker)), 0.6 * room)
+    broad = _rolled_off(bands[2] * (gains[2] * (1 - 0.3 * darker)), 0.6 * room)
     new = _rolled_off(broad + locks + strands / 2, room) + _rolled_off(strands / 2, room / 3)
 
     blank = smoothstep(hair.roi.blur(np.abs(old * bands[0]), 5), 1.2, 0.15)

@@ -91,6 +91,7 @@ def _despilled(hair: Hair, dyed: np.ndarray, new: np.ndarray) -> np.ndarray:
     roi, matte = hair.roi, hair.matte
     clear = smoothstep(roi.blur(matte, 1), 0.12, 0) + np.float32(1e-3) * (1 - matte)
     behind = normalised_blur(hair.photo, clear, 3 * roi.unit, roi.side // 4)
+    dyed = np.minimum(dyed, np.maximum.reduce([behind, new, hair.photo]))
     expected = mix(behind, new, matte) + 0.02
     # What is darker than expected lies in shade, where colours deepen.
     level = (luminance(dyed) + 0.02) / luminance(expected)

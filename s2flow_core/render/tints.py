@@ -97,7 +97,7 @@ _TABLE: dict[str, tuple[tuple[Label, ...], Dye]] = {
     "brows": (BROWS, dyed_brows),
     "eyes": (EYES, dyed_irises),
     "lips": (LIPS, _evenly(_lips, 0.7, 0.85)),
-    "teeth": ((Label.MOUTH,), _evenly(_enamel, 0.6, 0.75)),
+    "teeth": ((Label.MOUTH,), _evenly(_enamel, 0.5, 0.7)),
     "glasses": ((Label.GLASSES,), _frame),
 }
 
@@ -125,5 +125,6 @@ def _lit(subject: Subject, roi: ROI) -> np.ndarray:
     light, skin = luminance(resized(subject.parsed.crop, MASK_SIDE)), subject.mask == Label.SKIN
     if not skin.any():
         return np.ones((roi.size, roi.size), np.float32)
-    near = roi.mean_under(as_rgb(roi.cut(light)), roi.cut(skin), 12)[..., 0]
-    return (255 * near / np.float32(np.quantile(light[skin], 0.6) + 1)).clip(0.1, 1) ** 0.85
+    # A beard is labelled as skin, and is no shade.
+    near = roi.mean_under(as_rgb(roi.cut(light)), roi.cut(skin) * roi.cut(light) ** 3, 16)[..., 0]
+    return (255 * near / np.float32(np.quantile(light[skin], 0.6) + 1)).clip(0.2, 1) ** 0.7
