@@ -33,7 +33,7 @@ _OWN = slice(Region.FACE, Region.OCCLUDER)
 _NEIGHBOURS, _NEIGHBOURHOOD = 4, 2  # the most that are asked, and from how many crop sides away
 _PARSERS_SAY, _PARSERS_DOUBT = 0.8, 0.03
 _SURE = 0.9
-_LOOSE, _SPECK = 40, 7
+_LOOSE, _SPECK = 40, 7  # how far locks are looked for; the radius of a speck
 _BENEFIT = 2  # of the doubt, in logits
 _USUAL_LABEL = np.array(
     [0, Label.SKIN, Label.NECK, Label.HAIR, Label.HAT, Label.CLOTHES, 0, 0], np.uint8

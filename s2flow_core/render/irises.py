@@ -11,9 +11,7 @@ from ..masks.eyes import IRIS_RADIUS
 from .roi import ROI
 
 _SIDES = np.exp(1j * np.r_[-0.5:1.1:9j, np.pi - 1.1 : np.pi + 0.5 : 9j])  # the lids hide the rest
-_AMBER = np.array(
-    [1.25, 0.95, 0.55], np.float32
-)  # the pigment that light eyes have round the pupil
+_AMBER = np.array([1.25, 0.95, 0.55], np.float32)  # light eyes have it round the pupil
 
 
 def iris_in(photo: np.ndarray, eye: np.ndarray) -> tuple[complex, float]:
@@ -51,8 +49,7 @@ def _dyed(roi: ROI, photo: np.ndarray, eye: np.ndarray, colour: np.ndarray) -> n
     shown = smoothstep(roi.blur(roi.cut(eye), 0.9), 0.5, 0.92)
     if not (ring := (out > 0.55) & (out < 0.85) & (shown > 0.5)).any():
         return photo
-    own = np.quantile(photo[ring], 0.4, axis=0).astype(np.float32)
-    usual, soft = float(luminance(own[None, None])[0, 0]), max(0.05, MASK_SIDE / roi.side / radius)
+    usual, soft = float(np.quantile(light[ring], 0.4)), max(0.05, MASK_SIDE / roi.side / radius)
     # A dark iris shows neither its pupil nor its fibres, so those are drawn.
     hidden = float(smoothstep(usual, 0.24, 0.08))
     seen = (light + 0.02) / (usual + 0.02)
@@ -60,9 +57,8 @@ def _dyed(roi: ROI, photo: np.ndarray, eye: np.ndarray, colour: np.ndarray) -> n
     pupil = np.sqrt(pupil / (1 + np.count_nonzero((out < 0.65) & (shown > 0.5)))) * 0.65
     pupil = np.clip(pupil, 0.3 + 0.08 * hidden, 0.55)
     lid = smoothstep(roi.cut(np.cumsum(eye, axis=0).astype(np.float32)), 0.5, 8)
-    drawn = (0.3 + 0.7 * lid) * (
-        1 + 0.25 * place.imag.clip(-1, 1)
-    )  # the cornea gathers light low on the iris
+    # The lid shades it, and the cornea gathers light low on it.
+    drawn = (0.3 + 0.7 * lid) * (1 + 0.25 * place.imag.clip(-1, 1))
     shading = seen.clip(0, 1.5) ** (0.9 - 0.55 * hidden) * drawn ** (0.25 + 0.75 * hidden)
     fibres, collar = _pattern(place, roi.side / MASK_SIDE * radius)
     shading *= (1 + (0.1 + 0.16 * hidden) * fibres) * (1 - 0.45 * smoothstep(out, 0.74, 1))

@@ -59,7 +59,7 @@ def restyled(subject: Subject, state: State, restyle: Restyle, shown: bool = Tru
     scene = scene._replace(donor=np.maximum(scene.donor, donor))
     if slider.zone == "head":
         scene = scene._replace(relaxed=eased)
-    after, unblended = moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
+    after, unblended = _moved_to(subject, state, scene, feather(zone.alpha > 0.1, 8, 24))
     # A direction may bring glasses or a cap with it, which no slider should.
     put_on = among(after.labels, (*WORN, Label.CLOTHES)) & (after.labels != state.synthesis.labels)
     fresh = eased * slider.fresh[rising] * zone.fresh
@@ -103,11 +103,8 @@ def _overlaid(
         warped(old.picture(state.final), onto_old),
         warped(new.picture(state.final), onto_new),
     )
-    regions = Regions(alpha, moving=zone.moving, lined=zone.fresh)
-    regions = regions._replace(guide=sag)
-    if zone.moving.any():  # brows grey as a beard does
-        regions = regions._replace(lined=np.maximum(zone.fresh, brows))
-        lighting = lighting._replace(steady=lighting.steady * (1 - brows))
+    regions = Regions(alpha, moving=zone.moving, lined=np.maximum(zone.fresh, brows), guide=sag)
+    lighting = lighting._replace(steady=lighting.steady * (1 - brows))  # they grey as a beard does
     return composited(subject, state, state.synthesis, regions, lighting, share, pictures)
 
 
@@ -122,7 +119,7 @@ def _clear_of(region: np.ndarray) -> np.ndarray:
     return 1 - np.minimum(1, 2 * blur(region, 5))
 
 
-def moved_to(
+def _moved_to(
     subject: Subject, state: State, scene: Scene, region: np.ndarray
 ) -> tuple[Synthesis, Tensor]:
     """The picture so far with the scene's change inside a region, and that scene's features."""

@@ -11,7 +11,6 @@ Zone = Literal["head", "face", "skin", "beard", "cosmetics", "hair"]
 Source = Literal["ages", "gender", "examples", "colour", "own", "shape", "retouch"]
 Group = Literal["Expression", "Face", "Hair", "Skin", "Yours"]
 Settings = tuple[tuple[str, float], ...]
-HAIR_ROWS = (4, 18)  # the rows before these would straighten curls
 
 
 class Slider(NamedTuple):
@@ -47,9 +46,7 @@ class Slider(NamedTuple):
 def _hair(name: str, *colour: float) -> Slider:
     title, hint = f"{name.capitalize()} hair", f"The hair's own colour to {name}"
     lightness, a, b = colour
-    return Slider(
-        title, 0, 1, hint, "colour", "hair", HAIR_ROWS, colour=(lightness, a, b), group="Hair"
-    )
+    return Slider(title, 0, 1, hint, "colour", "hair", colour=(lightness, a, b), group="Hair")
 
 
 def _shape(title: str, hint: str, group: Group) -> Slider:
