@@ -1,5 +1,6 @@
 """The hair that the mask shows, strand by strand, apart from what is behind it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -46,16 +47,16 @@ def find_hair(
     stated: np.ndarray | None = None,
 ) -> Hair | None:
     """The pixels and labels cover the region of interest. Where they are `stated`, they stand."""
-    photo, coarse = to_float(pixels), roi._replace(side=roi.box.size[0] // 2)
-    small = roi.shrunk(labels, coarse.side)
+    photo, far_side = to_float(pixels), roi.box.size[0] // 2
+    small = roi.shrunk(labels, far_side)
     hair = small == Label.HAIR
     away, depth = (distance_to(x) / roi.unit for x in (hair, ~hair))
     if 4 * np.count_nonzero(depth > 2) < _LEAST:
         return None
     behind, skin = among(small, SURROUNDINGS), among(small, (Label.SKIN, Label.NECK))
-    far = resized(photo, coarse.side)
+    far = resized(photo, far_side)
     # The label covers whatever shows between curls, and the network takes some shine for a gap.
-    like_behind, like_any = (_likeness(roi, far, depth, x & (away > 6)) for x in (behind, ~hair))
+    like_behind, like_any = _likeness(roi, far, depth, [x & (away > 6) for x in (behind, ~hair)])
     gaps = (
         hair
         * smoothstep(like_behind, 0.6, 0.95)
@@ -73,7 +74,7 @@ def find_hair(
     )
     # From afar it sees whole locks that the label misses, and from close by their strands.
     matte, contrast = models.matte(far, hair & (gaps < 0.4))
-    if roi.side > coarse.side:
+    if roi.side > far_side:
         found = resized(gaussian(np.maximum(matte * most, least), 1), min(roi.side, _FINEST)) > 0.5
         matte, contrast = models.matte(resized(photo, len(found)), found)
     matte, contrast, least, most = (resized(x, roi.side) for x in (matte, contrast, least, most))
@@ -86,12 +87,15 @@ def find_hair(
     return Hair(roi, photo, labels, matte, core, contrast)
 
 
-def _likeness(roi: WideROI, photo: np.ndarray, depth: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """1 where a pixel has the colour of the other region nearby, if that is not the hair's."""
+def _likeness(
+    roi: WideROI, photo: np.ndarray, depth: np.ndarray, others: list[np.ndarray]
+) -> Iterator[np.ndarray]:
+    """For each other region: 1 where a pixel has its colour nearby, if that is not the hair's."""
     lab = to_lab(photo)
-    front, back = (
+    front, *backs = (
         normalised_blur(lab, x + np.float32(1e-6), 14 * roi.unit)
-        for x in (smoothstep(depth, 3, 20) ** 2, other)
+        for x in (smoothstep(depth, 3, 20) ** 2, *others)
     )
-    apart, off = (np.sqrt(cv2.transform(x**2, _HUE_FIRST)) for x in (front - back, lab - back))
-    return (1 - off / (apart + 1)).clip(0) * smoothstep(apart, 12, 30)
+    for back in backs:
+        apart, off = (np.sqrt(cv2.transform(x**2, _HUE_FIRST)) for x in (front - back, lab - back))
+        yield (1 - off / (apart + 1)).clip(0) * smoothstep(apart, 12, 30)
